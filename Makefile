@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+.PHONY: figures test lint notebooks export records benchmark
+
+## Rebuild figures/ from the packaged records and weights. No data set is used.
+figures: .venv/.package
+	BLASTONB_DATA= $(BIN)/blastonb reproduce --out figures
+
+## Everything that CI runs. Tests on the real images run when BLASTONB_DATA is set.
+test: lint notebooks
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# pytest runs nbs/papers, through papermill.
+notebooks: .venv/.dev
+	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --n_workers 2 --skip_folder_re '^([_.]|papers)'
+
+## Write blastonb/ from the notebooks.
+export: .venv/.dev
+	$(BIN)/ruff format nbs
+	$(BIN)/nbdev-clean
+	$(BIN)/nbdev-export
+
+## Train each run of the tables that has no packaged record yet. Needs BLASTONB_DATA; resumes by itself.
+PROFILE ?= cpu
+records: .venv/.dev
+	for run in $$($(BIN)/python -c 'from blastonb.settings import Experiments; print(*Experiments().tabled_runs())'); do \
+		folder=blastonb/assets/runs/$(PROFILE)/$$run; \
+		test -f $$folder/record.json || $(BIN)/blastonb train $$run --profile $(PROFILE) --out $$folder || exit; \
+	done
+
+benchmark: .venv/.package
+	$(BIN)/python benchmarks/speed.py
+
+.venv/.package: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.dev: .venv/.package
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	touch $@

@@ -1,0 +1,67 @@
+"""Time the training step and prediction, tuned and in plain float32 PyTorch. Run on an idle machine."""
+
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from statistics import median
+
+import pandas as pd
+import torch
+
+from blastonb.models import load_model
+from blastonb.runs import environment
+from blastonb.settings import Experiments
+from blastonb.speed import Mode, best_mode, fold_normalisation, tune_process
+from blastonb.train import make_optimiser, train_step
+
+CPU = torch.device("cpu")
+
+
+def seconds(work: Callable[[], object], repeats: int) -> float:
+    times = []
+    for _ in range(2 + repeats):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return median(times[2:])
+
+
+def measure(network: str, tuned: bool) -> dict[str, float]:
+    """Milliseconds for one image, by task."""
+    if tuned:
+        tune_process()
+    settings = Experiments().settings(network, "cpu")
+    size, batch = settings.size, settings.batch
+
+    mode = best_mode(CPU, training=True) if tuned else Mode()
+    model = mode.prepare(load_model(network)).train()
+    optimiser = make_optimiser(model, settings)
+    x, y = torch.rand(batch, 1, size, size), torch.randint(5, (batch, size, size))
+    times = {
+        f"train, {size} px": seconds(lambda: train_step(model, optimiser, x, y, settings, mode), 5) / batch
+    }
+
+    mode = best_mode(CPU, training=False) if tuned else Mode()
+    model = mode.prepare(fold_normalisation(load_model(network))) if tuned else load_model(network)
+    with torch.no_grad():
+        for side in (size, 400):
+            image = torch.rand(1, 1, side, side)
+            times[f"predict, {side} px"] = seconds(lambda image=image: mode.forward(model, image), 7)
+    return {task: 1000 * value for task, value in times.items()}
+
+
+def main() -> None:
+    rows = []
+    # A new process for each measurement, because tune_process cannot be undone.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+        for network in ("massnet", "ecsnet"):
+            plain, tuned = (pool.submit(measure, network, on).result() for on in (False, True))
+            rows += [(network, task, plain[task], tuned[task], plain[task] / tuned[task]) for task in plain]
+    print(environment(CPU))
+    table = pd.DataFrame(rows, columns=["Network", "Task", "Plain (ms)", "Tuned (ms)", "Times as fast"])
+    print(table.to_markdown(index=False, floatfmt=("", "", ".0f", ".0f", ".1f")))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,10 @@
+name: blastonb
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - jupyterlab
+  - pip
+  - pip:
+      - --editable .[baselines]

@@ -1,0 +1,58 @@
+"""What is committed agrees with its sources."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+import pytest
+from safetensors import safe_open
+
+import blastonb
+from blastonb.files import asset
+from blastonb.intervals import interval
+from blastonb.models import weights_path
+from blastonb.settings import Experiments
+
+RECORDS = sorted(path.parent for path in asset("runs").glob("*/*/record.json"))
+
+
+def modules(folder):
+    return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")}
+
+
+def test_the_package_is_the_notebooks_export(root):
+    """Exporting into an empty folder also finds a module whose notebook is gone."""
+    shutil.copytree(root / "nbs", "nbs")
+    shutil.copy(root / "pyproject.toml", ".")
+    Path("blastonb").mkdir()
+    subprocess.run([Path(sys.executable).with_name("nbdev-export")], check=True)
+    assert modules(Path("blastonb")) == modules(root / "blastonb"), "run `make export`"
+
+
+def test_version(root):
+    assert tomllib.loads((root / "pyproject.toml").read_text())["project"]["version"] == blastonb.__version__
+
+
+@pytest.mark.parametrize("folder", RECORDS, ids=lambda folder: folder.name)
+def test_packaged_records_are_of_the_declared_runs(folder):
+    record = blastonb.load_record(folder)
+    assert record.settings == Experiments().settings(folder.name, folder.parent.name)
+    assert record.settings.profile != "smoke" and not record.facts["data"]["synthetic"]
+    assert record.facts["data"]["sha256"] == blastonb.load_record(RECORDS[0]).facts["data"]["sha256"]
+
+
+@pytest.mark.parametrize("name", ["massnet", "ecsnet"])
+def test_weights_record_and_readme_belong_together(root, name):
+    record = blastonb.load_record(weights_path(name).parent)
+    with safe_open(weights_path(name), "pt") as file:
+        assert record.facts["weights_sha256"] in file.metadata()["blastonb"]
+    row = "**{:.2f}** | {:.1f}–{:.1f}".format(*interval(record.matrices, record.images.group))
+    assert row in (root / "README.md").read_text(encoding="utf-8")
+
+
+def test_notebooks_hold_no_output_from_the_data_set(root):
+    for path in (root / "nbs").rglob("*.ipynb"):
+        text = path.read_text(encoding="utf-8")
+        assert "Median test image" not in text and len(text) < 1_000_000, path

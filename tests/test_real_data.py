@@ -1,0 +1,45 @@
+"""Checks on the papers' data set. They run when BLASTONB_DATA is set."""
+
+import shutil
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import blastonb
+from blastonb.dataset import digest, load_dataset, with_role
+from blastonb.labels import BL
+from blastonb.metrics import confusion, mean_jaccard
+from blastonb.review import doubts
+
+
+def test_labels(real_samples):
+    counts = np.stack([np.bincount(sample.labels.ravel(), minlength=5) for sample in real_samples])
+    assert len(counts) == 235 and counts[:, BL].min() > 0
+    assert 100 * counts.sum(axis=0) / counts.sum() == pytest.approx([42, 15, 11, 8, 25], abs=1.5)
+
+
+def test_no_image_is_in_the_split_twice(real_samples):
+    assert len({sample.image.tobytes() for sample in real_samples}) == len(real_samples)
+
+
+def test_an_unpacked_folder_reads_like_the_zip(real_data, real_samples):
+    if not zipfile.is_zipfile(real_data):
+        pytest.skip("BLASTONB_DATA is already a folder")
+    shutil.unpack_archive(real_data, "some/where")
+    image = next(Path("some").rglob("Images/*"))
+    shutil.copy(image, image.with_name("not in the split.BMP"))
+    assert digest(load_dataset("some")) == digest(real_samples)
+
+
+def test_annotations_pass_the_review(real_samples):
+    samples = with_role(real_samples, "train", "tune")
+    assert np.mean([not doubts(sample.image, sample.labels, 1) for sample in samples]) > 0.95
+
+
+@pytest.mark.parametrize("model", ["massnet", "ecsnet"])
+def test_segment_reaches_the_target(real_samples, model):
+    samples = with_role(real_samples, "test")
+    matrices = np.stack([confusion(s.labels, blastonb.segment(s.image, model).labels) for s in samples])
+    assert mean_jaccard(matrices) >= 83

@@ -1,0 +1,54 @@
+"""`blastonb reproduce`, through papermill."""
+
+from pathlib import Path
+
+import pandas as pd
+from PIL import Image
+
+from blastonb.settings import Experiments
+
+OUTPUTS = [
+    f"{paper}/{name}"
+    for paper, figures in [("massnet", 8), ("ecsnet", 6)]
+    for name in [*(f"fig{i + 1}.png" for i in range(figures)), *(f"table{i + 1}.csv" for i in range(3))]
+]
+
+
+def files(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.*"))
+
+
+def test_committed_figures_are_current(cli, root):
+    assert cli("reproduce").exit_code == 0
+    built, index = files("figures"), Path("figures/index.md").read_text(encoding="utf-8")
+    assert len(OUTPUTS) == 20 and all(name in built and name in index for name in OUTPUTS)
+    assert built == files(root / "figures")
+    for name in built:
+        if not name.endswith(".png"):
+            assert Path("figures", name).read_bytes() == (root / "figures" / name).read_bytes(), (
+                f"{name} is stale"
+            )
+    assert "synthetic" in index and "test image." not in index and "smoke" not in index
+
+
+def test_smoke_retrains_every_run(cli):
+    result = cli("reproduce", "--retrain", "--profile", "smoke", "--data", "phantoms")
+    assert result.exit_code == 0 and result.output.count("record agrees") == 2
+    assert not Path("figures").exists() and Path("local-figures/.gitignore").read_text() == "*\n"
+    assert set(OUTPUTS) <= set(files("local-figures"))
+
+    names = ["massnet/table2", "massnet/table3", "ecsnet/table3"]
+    ours = pd.concat(pd.read_csv(f"local-figures/{name}.csv") for name in names).query("source == 'ours'")
+    assert set(ours.profile) == {"smoke"} and set(ours.run) == set(Experiments().tabled_runs())
+    assert ours.note.str.contains("synthetic").all()
+    assert pd.read_csv("local-figures/claims/table1.csv").ours.notna().all()
+
+
+def test_with_the_real_data(cli, real_data):
+    result = cli("reproduce", "--data", real_data)
+    assert result.exit_code == 0 and result.output.count("record agrees") == 2
+    assert not Path("figures").exists() and Path("local-figures/.gitignore").exists()
+    assert (
+        "Best test image; Median test image; Worst test image" in Path("local-figures/index.md").read_text()
+    )
+    assert Image.open("local-figures/massnet/fig6.png").width > 1000

@@ -1,0 +1,118 @@
+"""`blastonb segment` and `blastonb explain`, as a user runs them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import blastonb
+from blastonb.segmentation import Segmenter
+
+
+def table():
+    return pd.read_csv("out/measurements.csv")
+
+
+@pytest.fixture
+def predicted(monkeypatch):
+    """A list that grows by one for each image that reaches the network."""
+    seen, original = [], Segmenter.__call__
+    monkeypatch.setattr(Segmenter, "__call__", lambda self, image: seen.append(1) or original(self, image))
+    return seen
+
+
+@pytest.mark.parametrize("model", ["default", "ecsnet"])
+def test_outputs(cli, save, pixels, model):
+    assert cli("segment", save("e 1.2.png"), "--out", "out", "--model", model).exit_code == 0
+    labels = Image.open("out/e 1.2/labels.png")
+    assert labels.mode == "P" and labels.size == Image.open("out/e 1.2/overlay.png").size == (208, 192)
+    assert (np.asarray(labels) == blastonb.segment(pixels, model).labels).all()
+    for k, name in enumerate(["zp", "te", "icm", "bl"], start=1):
+        mask = np.asarray(Image.open(f"out/e 1.2/{name}.png"))
+        assert (mask == 255 * (np.asarray(labels) == k)).all()
+        assert table()[f"{name}_area_px2"].item() == (mask == 255).sum() > 0
+
+
+def test_folder(cli, save, pixels):
+    names = [
+        "a.png",
+        "A.bmp",
+        "sub/a.png",
+        "sub.png",
+        "胚 1.TIF",
+        "=1+1.png",
+        "...png",
+        "measurements.csv.png",
+    ]
+    for name in names:
+        save(f"in/{name}", format=Image.registered_extensions()["." + name.lower().rpartition(".")[2]])
+    save("in/stack.tif", save_all=True, append_images=[Image.fromarray(pixels[::-1])])
+    for junk in ["Thumbs.db", ".DS_Store", "._a.png", "notes.txt"]:
+        Path("in", junk).write_text("x")
+    assert cli("segment", "in", "in/a.png", "--out", "out").exit_code == 0
+    rows = table()
+    assert sorted(rows.image) == sorted([*(n.replace("=", "./=") for n in names), "stack.tif", "stack.tif"])
+    assert rows.labels.str.lower().is_unique and all(Path("out", path).is_file() for path in rows.labels)
+    assert Path("out/sub/a/labels.png").exists() and list(rows.page.dropna()) == [1, 2]
+
+
+def test_a_bad_file_does_not_stop_the_others(cli, save):
+    Path("in/bad.png").write_bytes(save("in/good.png").read_bytes()[:2000])
+    result = cli("segment", "in", "--out", "out")
+    assert result.exit_code == 1 and "bad.png: image file is truncated" in result.output
+    assert list(table().status == "error") == [True, False] and "truncated" in table().reason[0]
+
+
+def test_only_what_changed_is_done_again(cli, save, pixels, predicted):
+    for name in "abc":
+        save(f"in/{name}.png")
+
+    def run(*options):
+        predicted.clear()
+        assert cli("segment", "in", "--out", "out", *options).exit_code == 0 and len(table()) == 3
+        return len(predicted)
+
+    assert (run(), run()) == (3, 0)
+    save("in/a.png", pixels[::-1])
+    Path("out/b/te.png").unlink()
+    assert (run(), run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--model", "ecsnet")) == (2, 3, 3)
+    assert not table().filter(like="_px").columns.any()
+
+
+def test_a_second_call_keeps_the_first_results(cli, save, pixels):
+    cli("segment", save("monday/a.png"), "--out", "out")
+    before = Path("out/a/labels.png").read_bytes()
+    cli("segment", save("tuesday/a.png", pixels[::-1]), "--out", "out")
+    assert Path("out/a/labels.png").read_bytes() == before
+    assert list(table().labels) == ["a/labels.png", "a_png/labels.png"]
+
+
+def test_inputs_are_never_overwritten(cli, save):
+    inputs = {path: path.read_bytes() for path in map(save, ["out/a.png", "out/a/overlay.png"])}
+    for arguments, rows in [("out/a.png", 1), ("out", 2), ("out", 2)]:
+        assert cli("segment", arguments, "--out", "out").exit_code == 0 and len(table()) == rows
+    assert all(path.read_bytes() == content for path, content in inputs.items())
+
+
+def test_scale(cli, save):
+    cli("segment", save("a.png", dpi=(300, 300)), "--out", "out")
+    area = table().icm_area_px2.item()
+    cli("segment", "a.png", "--out", "out", "--um-per-px", "0.5,0.6")
+    assert table().icm_area_um2.item() == pytest.approx(0.3 * area)
+    for wrong in ["0", "-1", "nan", "0,5", "1,1,1", "half"]:
+        assert cli("segment", "a.png", "--out", "other", "--um-per-px", wrong).exit_code != 0
+    assert not Path("other").exists()
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 500), (300, 300)])
+def test_blank_and_tiny_images_are_not_ok(shape):
+    result = blastonb.segment(np.zeros(shape, np.uint8))
+    assert result.status == "review" and result.labels.shape == shape and "diameter_px" in result.measure()
+
+
+@pytest.mark.parametrize("model", ["massnet", "ecsnet"])
+def test_explain(cli, save, model):
+    assert cli("explain", save("a.png"), "--out", "out", "--model", model).exit_code == 0
+    assert np.asarray(Image.open(f"out/a.png.gradcam-{model}.png")).std() > 20

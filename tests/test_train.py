@@ -1,0 +1,80 @@
+"""`blastonb train` and `blastonb evaluate`."""
+
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from blastonb import InputError, load_record
+from blastonb.files import asset
+from blastonb.metrics import mean_jaccard
+from blastonb.settings import Experiments
+
+SMOKE = ["massnet", "--profile", "smoke", "--data", "phantoms", "--device", "cpu"]
+MAIN = "from blastonb.cli import main; main()"
+
+
+def test_killed_run_resumes_to_the_same_result(cli):
+    Path("long.ini").write_text(asset("settings.ini").read_text().replace("steps = 4\n", "steps = 24\n"))
+    command = [sys.executable, "-c", MAIN, "train", *SMOKE, "--settings", "long.ini", "--out"]
+    subprocess.run([*command, "straight"], check=True)
+
+    with subprocess.Popen([*command, "killed"]) as process:
+        while process.poll() is None and not Path("killed/checkpoint.pt").exists():
+            time.sleep(0.01)
+        process.kill()
+    assert process.returncode == -signal.SIGKILL and not Path("killed/record.json").exists()
+
+    checkpoint = Path("killed/checkpoint.pt").read_bytes()
+    other = cli("train", *SMOKE, "--out", "killed")
+    assert other.exit_code == 1 and "steps 24 instead of 4" in other.output
+    assert Path("killed/checkpoint.pt").read_bytes() == checkpoint
+
+    Path("damaged").mkdir()
+    Path("damaged/checkpoint.pt").write_bytes(checkpoint[: len(checkpoint) // 2])
+    assert "is damaged" in cli("train", *SMOKE, "--settings", "long.ini", "--out", "damaged").output
+
+    subprocess.run([*command, "killed"], check=True)
+    for name in ("weights.safetensors", "log.csv", "confusion.csv"):
+        assert Path("killed", name).read_bytes() == Path("straight", name).read_bytes()
+
+
+def test_a_trained_run_can_be_used(cli, save):
+    assert cli("train", *SMOKE, "--out", "run").exit_code == 0
+    expected = f"{mean_jaccard(load_record('run').matrices):.2f}"
+    for model in ("run", "run/weights.safetensors"):
+        assert expected in cli("evaluate", "--model", model, "--data", "phantoms").output
+    assert cli("segment", save("a.png"), "--out", "out", "--model", "run").exit_code == 0
+
+    written = Path("run/record.json").stat().st_mtime_ns
+    assert expected in cli("train", *SMOKE, "--out", "run").output
+    assert "network massnet instead of ecsnet" in cli("train", "ecsnet", *SMOKE[1:], "--out", "run").output
+    assert Path("run/record.json").stat().st_mtime_ns == written
+
+    Path("run/log.csv").write_text("step,loss,accuracy\n")
+    with pytest.raises(InputError, match="rows are missing"):
+        load_record("run")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], ["torch", "numpy"]),
+        (
+            ["train", *SMOKE, "--out", "run"],
+            ["nbdev", "fastcore", "papermill", "nbformat", "IPython", "matplotlib"],
+        ),
+    ],
+)
+def test_commands_run_without(arguments, unwanted):
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({unwanted})); {MAIN}"
+    assert subprocess.run([sys.executable, "-c", blocked, *arguments]).returncode == 0
+
+
+def test_settings_saved_by_notepad():
+    text = asset("settings.ini").read_text()
+    Path("notepad.ini").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert Experiments("notepad.ini").settings("ecsnet", "cpu") == Experiments().settings("ecsnet", "cpu")
