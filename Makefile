@@ -34,9 +34,11 @@ records: .venv/.dev
 		folder=blastonb/assets/runs/$(PROFILE)/$$run; \
 		test -f $$folder/record.json || $(BIN)/blastonb train $$run --profile $(PROFILE) --out $$folder || exit; \
 	done
+	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
 
 benchmark: .venv/.package
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/folder.py
 
 .venv/.package: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv

@@ -57,17 +57,29 @@ def score_against_cost(networks: pd.DataFrame, title: str) -> Figure:
             (left, row["reported_params"] / 1e6, row["params"] / 1e6),
             (right, row["gflop"], row["gflop"]),
         ]:
-            ax.plot(printed, row["reported_mean"], marker, color=colour, mfc="none", ms=7)
+            ax.plot(
+                printed,
+                row["reported_mean"],
+                marker,
+                color=colour,
+                mfc="none",
+                ms=7,
+                label=row["method"] if ax is left else None,
+            )
             ax.vlines(counted, row["low"], row["high"], color=colour)
             ax.plot(
-                counted, row["mean"], marker, color=colour, ms=7, label=row["method"] if ax is left else None
+                counted,
+                row["mean"],
+                marker,
+                color=colour,
+                ms=7,
             )
     left.set(
         xlabel="Parameters (millions)", ylabel="Mean Jaccard (%): reported open, ours filled", xscale="log"
     )
     right.set(xlabel="GFLOP for one 400 × 400 image, counted on our modules", xscale="log")
-    for ax, ticks in [(left, [2, 5, 10, 20, 40]), (right, [10, 20, 50, 100, 200])]:
-        ax.set_xticks(ticks)
+    for ax, ticks in [(left, [1, 2, 5, 10, 20, 50]), (right, [5, 10, 20, 50, 100, 200, 400])]:
+        ax.set(xticks=ticks, xlim=(ticks[0], ticks[-1]))
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
     figure.legend(loc="outside lower center", ncols=5, frameon=False)
     figure.suptitle(title)

@@ -109,8 +109,9 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 )
 @_device
 def _segment(**options: Any) -> None:
-    "Write masks and measurements for images and folders."
-    from blastonb.batch import TABLE_FILE, segment_files
+    "Write masks, measurements and a report for images and folders."
+    from blastonb.batch import segment_files
+    from blastonb.report import REPORT_FILE
     from blastonb.speed import tune_process
 
     tune_process()
@@ -118,7 +119,7 @@ def _segment(**options: Any) -> None:
     for reason in table.loc[table["status"] == "error", "reason"]:
         click.echo(f"Error: {reason}", err=True)
     ok, review, failed = ((table["status"] == status).sum() for status in ("ok", "review", "error"))
-    click.echo(f"{ok} ok, {review} to review, {failed} failed: see {options['out'] / TABLE_FILE}")
+    click.echo(f"{ok} ok, {review} to review, {failed} failed: see {options['out'] / REPORT_FILE}")
     if failed:
         raise SystemExit(1)
 

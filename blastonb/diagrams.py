@@ -169,7 +169,7 @@ def ecsnet_architecture(model: nn.Module, size: int = 400) -> Figure:
         c.arrow(column[-1], (x, 8.0), first)
         c.arrow(column[0], (rim, 1.95), (rim, 10.6), second, dashed=True)
         c.text(((rim + x) / 2, 10.42), f"skip {skip}", size=10)
-    for stream, column, side in [(base, left, 1.4), (light, right, -1.4)]:
+    for stream, column, side in [(base, left, 1.28), (light, right, -1.28)]:
         for (before, layer), (x, y) in zip(pairwise(stream), column[1:], strict=False):
             if layer.inputs > before.output[0]:
                 c.text((x + side, y), f"dense input:\n{layer.inputs} channels", size=8)

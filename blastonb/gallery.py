@@ -10,6 +10,7 @@ import json
 from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from IPython.display import Image, Markdown, display
@@ -21,6 +22,7 @@ from .tables import to_markdown
 
 # %% ../nbs/lib/46_gallery.ipynb #gallery
 CAPTIONS_FILE = "captions.json"
+_MARGIN: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.12}
 
 
 def _title(name: str) -> str:
@@ -46,8 +48,8 @@ class Gallery:
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         "Save `name`.png for print, and show a small copy."
         if self.folder:
-            figure.savefig(self.folder / f"{name}.png", dpi=200, metadata={"Software": None})
-        figure.savefig(small := BytesIO(), format="jpeg", dpi=80)
+            figure.savefig(self.folder / f"{name}.png", dpi=200, metadata={"Software": None}, **_MARGIN)
+        figure.savefig(small := BytesIO(), format="jpeg", dpi=80, **_MARGIN)
         display(Image(small.getvalue(), format="jpeg"), Markdown(self._caption(name, caption)))
 
     def table(

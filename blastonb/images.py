@@ -6,14 +6,17 @@
 __all__ = ['WHITE_LEVELS', 'MAX_PIXELS', 'Source', 'white_level', 'count_pages', 'read_image']
 
 # %% ../nbs/lib/02_images.ipynb #imports
+import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+import tifffile
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from .files import InputError, PathLike
 from .labels import Grey
@@ -82,20 +85,58 @@ def _explained(name: str) -> Iterator[None]:
     except Exception as error:  # damaged files raise many kinds, from OSError to TypeError
         raise InputError(f"Cannot read {name}: {getattr(error, 'strerror', None) or error}.") from error
 
+# %% ../nbs/lib/02_images.ipynb #from-tiff
+_TURNS = dict(enumerate([(0, 1), (0, -1), (2, 1), (2, -1), (3, -1), (3, 1), (1, -1), (1, 1)], start=1))
+
+
+def _tiff_pages(tiff: tifffile.TiffFile) -> list[tifffile.TiffPage]:
+    pages = [page.aspage() for page in tiff.pages]
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    if not pages or any(
+        tiff.filehandle.read(tiff.tiff.offsetsize)
+    ):  # the last page points to one that is not there
+        raise InputError("the file is truncated")
+    return [page for page in pages if not page.is_reduced] or pages[:1]  # a thumbnail is not a page
+
+
+def _from_tiff(page: tifffile.TiffPage) -> Grey:
+    _check_size(page.imagelength, page.imagewidth)
+    kinds, values = tifffile.PHOTOMETRIC, page.asarray()
+    if page.photometric not in (kinds.MINISBLACK, kinds.MINISWHITE, kinds.RGB, kinds.PALETTE, kinds.YCBCR):
+        raise InputError("its colours are not grey, RGB or a palette")
+    if "S" in page.axes:
+        values = np.moveaxis(values, page.axes.index("S"), -1)
+    if page.photometric == kinds.PALETTE and page.colormap is not None:
+        values = page.colormap.T[values]
+    if page.photometric == kinds.MINISWHITE:
+        values = white_level(values) - values
+    quarter_turns, mirror = _TURNS.get(page.tags.valueof("Orientation"), (0, 1))
+    return np.ascontiguousarray(np.rot90(_from_array(values), quarter_turns)[:, ::mirror])
+
 # %% ../nbs/lib/02_images.ipynb #read-image
 Source = PathLike | IO[bytes] | Image.Image | np.ndarray
 
 
-def _pages(picture: Image.Image) -> int:
-    return (
-        picture.n_frames if picture.format != "MPO" and hasattr(picture, "n_frames") else 1
-    )  # MPO: previews
+@contextmanager
+def _pages(source: PathLike | IO[bytes]) -> Iterator[list[Callable[[], Grey]]]:
+    "For each page of a file, a function that decodes it."
+    name = Path(source).name if isinstance(source, str | os.PathLike) else getattr(source, "name", "the file")
+    with _explained(name):
+        if name.lower().endswith((".tif", ".tiff")):
+            with tifffile.TiffFile(source) as tiff:
+                yield [partial(_from_tiff, page) for page in _tiff_pages(tiff)]
+            return
+        with Image.open(source) as picture:
+            count = (
+                1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
+            )  # MPO: a JPEG with previews
+            yield [lambda i=i: _from_pil(ImageSequence.Iterator(picture)[i]) for i in range(count)]  # type: ignore[misc]
 
 
 def count_pages(path: Path) -> int:
     "The number of images in a file: more than one for a TIFF stack."
-    with _explained(path.name), Image.open(path) as picture:
-        return _pages(picture)
+    with _pages(path) as pages:
+        return len(pages)
 
 
 def read_image(source: Source, page: int | None = None) -> Grey:
@@ -106,9 +147,7 @@ def read_image(source: Source, page: int | None = None) -> Grey:
     if isinstance(source, Image.Image):
         with _explained("the image"):
             return _from_pil(source)
-    name = Path(source).name if isinstance(source, str) else getattr(source, "name", "the file")
-    with _explained(name), Image.open(source) as picture:
-        if page is None and _pages(picture) > 1:
-            raise InputError(f"it has {_pages(picture)} pages, and none was chosen")
-        picture.seek(page or 0)
-        return _from_pil(picture)
+    with _pages(source) as pages:
+        if page is None and len(pages) > 1:
+            raise InputError(f"it has {len(pages)} pages, and none was chosen")
+        return pages[page or 0]()

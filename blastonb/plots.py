@@ -61,7 +61,7 @@ def _grid(rows: Sequence[tuple[str, Mapping[str, np.ndarray]]], title: str, side
     ):
         for ax, (column, picture) in zip(axes, pictures.items(), strict=True):
             _show(ax, picture, "" if i else column)
-        axes[0].set_ylabel(name)
+        axes[0].set_ylabel(name if "\n" in name else name.replace(" (", "\n("))
     figure.suptitle(title)
     return figure
 

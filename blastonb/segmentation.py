@@ -22,6 +22,7 @@ from .labels import BG, CLASSES, COMPONENTS, Grey, Labels, label_image, overlay
 from .measure import Scale, measure_labels
 from .models import card_of, load_model, weights_path
 from .predict import predict
+from .report import preview
 from .review import doubts
 from .speed import best_mode, fold_normalisation, pick_device
 
@@ -54,11 +55,12 @@ class Segmentation:
         return overlay(self.image, self.labels)
 
     def save(self, folder: PathLike) -> None:
-        "Write labels.png, overlay.png and one 0/255 mask for each component."
-        masks = {name: Image.fromarray(mask * np.uint8(255)) for name, mask in self.masks.items()}
-        for name, picture in {"labels": label_image(self.labels), "overlay": self.overlay(), **masks}.items():
-            with atomic(Path(folder, f"{name}.png")) as part:
-                picture.save(part, "PNG", compress_level=2)
+        "Write labels.png, overlay.png, a 0/255 mask for each component, and the report's preview."
+        pictures = {f"{name}.png": Image.fromarray(mask * np.uint8(255)) for name, mask in self.masks.items()}
+        pictures |= {"labels.png": label_image(self.labels), "overlay.png": (overlaid := self.overlay())}
+        for name, picture in (pictures | {"preview.jpg": preview(self.image, overlaid)}).items():
+            with atomic(Path(folder, name)) as part:
+                picture.save(part, "PNG" if name.endswith(".png") else "JPEG", compress_level=2)
 
     def _repr_png_(self) -> bytes:
         (picture := self.overlay()).thumbnail((512, 512))

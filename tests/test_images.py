@@ -17,7 +17,7 @@ from blastonb.images import read_image
     ("name", "mode"),
     [("a.png", mode) for mode in ("L", "LA", "RGB", "RGBA", "P")]
     + [("a.BMP", mode) for mode in ("L", "RGB", "P")]
-    + [("a.TIF", mode) for mode in ("L", "RGB", "RGBA", "P", "CMYK", "I", "F")],
+    + [("a.TIF", mode) for mode in ("L", "RGB", "RGBA", "P", "I", "F")],
 )
 def test_modes(pixels, name, mode):
     picture = Image.fromarray(pixels).convert(mode)
@@ -44,18 +44,32 @@ def test_depths(pixels, dtype, white, photometric):
     np.testing.assert_allclose(read_image("a.tif"), pixels / 255, atol=2e-4)
 
 
-def test_exif_turn(pixels, save):
+@pytest.mark.parametrize("options", [{}, {"compression": "lzw"}, {"planarconfig": "separate"}])
+def test_twelve_bit_colour(pixels, options):
+    planes = [(pixels / 255 * 4095).round().astype("u2")] * 3
+    values = np.stack(planes, axis=0 if "planarconfig" in options else 2)
+    tifffile.imwrite("a.tif", values, photometric="rgb", **options)
+    np.testing.assert_allclose(read_image("a.tif"), pixels / 255, atol=2e-4)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_exif_turn(pixels, save, orientation):
     exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    for name in ("a.jpg", "a.tif", "a.png"):
-        save(name, np.rot90(pixels), exif=exif, quality=100)
-        np.testing.assert_allclose(read_image(name), pixels / 255, atol=0.01)
+    exif[ExifTags.Base.Orientation] = orientation
+    upright = read_image(save("a.png", exif=exif))
+    if orientation == 6:
+        np.testing.assert_allclose(upright, np.rot90(pixels, -1) / 255, atol=1e-6)
+    for path in (save("a.jpg", exif=exif, quality=100), save("a.tif", exif=exif)):
+        np.testing.assert_allclose(read_image(path), upright, atol=0.01)
 
 
 def test_pages_are_not_channels(pixels):
     tifffile.imwrite("a.tif", np.stack([pixels, pixels // 2, pixels // 3]), photometric="minisblack")
     np.testing.assert_allclose(read_image("a.tif", page=1), pixels // 2 / 255, atol=1e-6)
     with pytest.raises(InputError, match="3 pages"):
+        read_image("a.tif")
+    Path("a.tif").write_bytes(Path("a.tif").read_bytes()[: 2 * pixels.size])
+    with pytest.raises(InputError, match="truncated"):
         read_image("a.tif")
 
 

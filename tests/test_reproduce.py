@@ -44,7 +44,7 @@ def test_smoke_retrains_every_run(cli):
     assert pd.read_csv("local-figures/claims/table1.csv").ours.notna().all()
 
 
-def test_with_the_real_data(cli, real_data):
+def test_with_the_real_data(cli, real_data, root):
     result = cli("reproduce", "--data", real_data)
     assert result.exit_code == 0 and result.output.count("record agrees") == 2
     assert not Path("figures").exists() and Path("local-figures/.gitignore").exists()
@@ -52,3 +52,11 @@ def test_with_the_real_data(cli, real_data):
         "Best test image; Median test image; Worst test image" in Path("local-figures/index.md").read_text()
     )
     assert Image.open("local-figures/massnet/fig6.png").width > 1000
+
+    for table, column in [("table1", "icc"), ("table2", "predicted_test")]:  # measured again, from the images
+        fresh, committed = (
+            pd.read_csv(f"{f}/measurements/{table}.csv") for f in ("local-figures", root / "figures")
+        )
+        assert (fresh[column] - committed[column]).abs().max() < 0.03
+    zona = fresh.set_index("measurement").loc["zp_thickness_px"]
+    assert zona.annotated_all < -0.7 and zona.predicted_test < -0.6

@@ -1,5 +1,8 @@
 """`blastonb segment` and `blastonb explain`, as a user runs them."""
 
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -116,3 +119,24 @@ def test_blank_and_tiny_images_are_not_ok(shape):
 def test_explain(cli, save, model):
     assert cli("explain", save("a.png"), "--out", "out", "--model", model).exit_code == 0
     assert np.asarray(Image.open(f"out/a.png.gradcam-{model}.png")).std() > 20
+
+
+def test_a_killed_run_continues(cli, save, predicted):
+    for i in range(12):
+        save(f"in/{i:02}.png")
+    command = [sys.executable, "-c", "from blastonb.cli import main; main()", "segment", "in", "--out", "out"]
+    with subprocess.Popen(command) as process:
+        while process.poll() is None and not Path("out/03/labels.png").exists():
+            time.sleep(0.005)
+        process.kill()
+    assert cli("segment", "in", "--out", "out").exit_code == 0
+    assert 0 < len(predicted) <= 9 and list(table().labels) == [f"{i:02}/labels.png" for i in range(12)]
+    assert not list(Path("out").rglob("*.part"))
+
+
+def test_every_format_gives_the_same_labels(save, pixels):
+    expected = blastonb.segment(pixels).labels
+    deep = {"12.tif": (pixels / 255 * 4095).round().astype(np.uint16), "16.png": pixels * np.uint16(257)}
+    files = [save(name, values) for name, values in deep.items()] + [save("a.jpg", quality=95)]
+    for source in [*files, Image.fromarray(pixels).convert("RGBA"), pixels / 255]:
+        assert (blastonb.segment(source).labels == expected).mean() > 0.99

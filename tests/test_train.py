@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from blastonb import InputError, load_record
+from blastonb.dataset import read_split
 from blastonb.files import asset
 from blastonb.metrics import mean_jaccard
 from blastonb.settings import Experiments
@@ -78,3 +79,16 @@ def test_settings_saved_by_notepad():
     text = asset("settings.ini").read_text()
     Path("notepad.ini").write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert Experiments("notepad.ini").settings("ecsnet", "cpu") == Experiments().settings("ecsnet", "cpu")
+
+
+def test_split_saved_by_excel():
+    text = asset("split.csv").read_text()
+    Path("excel.csv").write_text(text.replace(",", ";") + ";;\n", encoding="utf-8-sig", newline="\r\n")
+    assert read_split("excel.csv") == read_split()
+    for wrong, cause in [
+        (text + text.splitlines()[-1], "twice"),
+        (text.replace("tune", "val"), "role 'val'"),
+    ]:
+        Path("wrong.csv").write_text(wrong)
+        with pytest.raises(InputError, match=cause):
+            read_split("wrong.csv")
