@@ -107,7 +107,7 @@ def _from_tiff(page: tifffile.TiffPage) -> Grey:
     if "S" in page.axes:
         values = np.moveaxis(values, page.axes.index("S"), -1)
     if page.photometric == kinds.PALETTE and page.colormap is not None:
-        values = page.colormap.T[values]
+        values = (page.colormap // (256 if page.colormap.max() > 255 else 1)).astype(np.uint8).T[values]
     if page.photometric == kinds.MINISWHITE:
         values = white_level(values) - values
     quarter_turns, mirror = _TURNS.get(page.tags.valueof("Orientation"), (0, 1))

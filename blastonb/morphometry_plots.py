@@ -55,7 +55,7 @@ def definitions(labels: Labels, title: str) -> Figure:
         xticks=range(0, 361, 90),
         ylim=(0, None),
     )
-    right.legend(loc="lower center", ncols=2, frameon=False)
+    right.legend(loc="lower center", frameon=False)
     figure.suptitle(title)
     return figure
 
