@@ -7,7 +7,6 @@ __all__ = ['TABLE_FILE', 'Row', 'segment_files']
 
 # %% ../nbs/lib/36_batch.ipynb #imports
 import csv
-import hashlib
 import time
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -20,9 +19,9 @@ import pandas as pd
 from tqdm import tqdm
 
 from . import __version__
-from .files import InputError, PathLike, atomic
+from .files import InputError, PathLike, atomic, refuse_foreign
 from .images import read_image
-from .jobs import RECEIPT, RESULT_FILES, Job, plan, read_receipt, write_receipt
+from .jobs import RECEIPT, RESULT_FILES, Job, file_digest, plan, read_receipt, write_receipt
 from .labels import Grey
 from .measure import Scale, measure_labels, pixel_size
 from .models import load_model, weights_path
@@ -59,11 +58,6 @@ def _write_summary(rows: Sequence[Row], out: Path, scale: Scale) -> pd.DataFrame
     write_report(table, out)
     return table
 
-
-def _check_ours(path: Path, sign: bytes) -> None:
-    if path.exists() and sign not in path.read_bytes()[:500].replace(b'"', b"").replace(b";", b","):
-        raise InputError(f"{path} was not written by blastonb and would be replaced: choose another folder.")
-
 # %% ../nbs/lib/36_batch.ipynb #stages
 @dataclass(frozen=True)
 class _Batch:
@@ -76,22 +70,25 @@ class _Batch:
         "The job's receipt and image. There is no image if the receipt already has its row."
         receipt: dict[str, Any] = {"source": str(job.source), "page": job.page}
         try:
-            stat, folder = job.source.stat(), self.out / job.folder
-            scale = None if self.scale is None else list(pixel_size(self.scale))
-            receipt["made_from"] = [
-                str(job.name),
-                stat.st_size,
-                stat.st_mtime_ns,
-                stat.st_ctime_ns,
-                self.weights,
-                scale,
-            ]
+            folder, scale = (
+                self.out / job.folder,
+                None if self.scale is None else list(pixel_size(self.scale)),
+            )
+            receipt |= {
+                "sha256": file_digest(job.source),
+                "name": str(job.name),
+                "weights": self.weights,
+                "scale": scale,
+            }
             earlier = read_receipt(folder)
             if earlier.items() > receipt.items() and all((folder / name).exists() for name in RESULT_FILES):
                 return earlier, None
             return receipt, read_image(job.source, job.page and job.page - 1)
-        except (InputError, OSError) as error:
-            return receipt | {"row": self.row(job, "error", str(error))}, None
+        except InputError as error:
+            reason = str(error)
+        except OSError as error:
+            reason = f"Cannot read {job.source.name}: {error.strerror}."
+        return receipt | {"row": self.row(job, "error", reason)}, None
 
     def row(self, job: Job, status: str, reason: str) -> Row:
         return {
@@ -131,17 +128,20 @@ def _rows(jobs: Sequence[Job], batch: _Batch, segmenter: Segmenter) -> Iterator[
 
 
 def _earlier_rows(out: Path, jobs: Sequence[Job]) -> list[Row]:
-    "The rows of other images that were segmented into this folder and still exist."
-    current = {(job.source.resolve(), job.page) for job in jobs}
-    found = [(path.parent, read_receipt(path.parent)) for path in sorted(out.rglob(RECEIPT))]
-    return [
-        receipt["row"]
-        for folder, receipt in found
-        if "row" in receipt
-        and receipt["row"]["labels"] == _as_text((folder.relative_to(out) / "labels.png").as_posix())
-        and (source := Path(receipt["source"]).resolve()).exists()
-        and (source, receipt["page"]) not in current
-    ]
+    "The rows of other images that were segmented into this folder, unless they were deleted from theirs."
+    sources, folders, rows = {job.source.resolve() for job in jobs}, {out / job.folder for job in jobs}, []
+    for folder in sorted({path.parent for path in out.rglob(RECEIPT)} - folders):
+        if "row" in (receipt := read_receipt(folder)):
+            source, labels = (
+                Path(receipt["source"]).resolve(),
+                (folder / "labels.png").relative_to(out).as_posix(),
+            )
+            wanted = source not in sources and (source.exists() or not source.parent.exists())
+            if wanted and receipt["row"]["labels"] == _as_text(
+                labels
+            ):  # not a result folder nested in this one
+                rows.append(receipt["row"])
+    return rows
 
 # %% ../nbs/lib/36_batch.ipynb #segment-files
 def segment_files(
@@ -154,13 +154,13 @@ def segment_files(
     "Segment files and folders into `out`, and return the table that is written there."
     out = Path(out)
     pixel_size(um_per_px)
-    _check_ours(out / TABLE_FILE, b"image,status,reason")
-    _check_ours(out / REPORT_FILE, b"content=blastonb")
+    refuse_foreign(out / TABLE_FILE, r"image\W+status\W+reason")
+    refuse_foreign(out / REPORT_FILE, 'content="blastonb"')
     jobs, segmenter = (
         plan(inputs, out, reserved=[TABLE_FILE, REPORT_FILE]),
         Segmenter(load_model(model), device),
     )
-    weights = f"{__version__} {hashlib.sha256(weights_path(model).read_bytes()).hexdigest()}"
+    weights = f"{__version__} {file_digest(weights_path(model))}"
     batch = _Batch(out, _as_text(Path(model).name), weights, um_per_px)
 
     rows, saved = _earlier_rows(out, jobs), time.monotonic()

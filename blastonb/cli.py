@@ -21,11 +21,12 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except BrokenPipeError:
+            raise  # click ends quietly
         except OSError as error:
-            if not error.filename:
-                raise
+            name = error.filename2 or error.filename
             raise click.ClickException(
-                f"Cannot use {error.filename2 or error.filename}: {error.strerror}."
+                f"Cannot use {name}: {error.strerror}." if name else str(error)
             ) from error
 
 

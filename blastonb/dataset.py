@@ -15,14 +15,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
+from io import BytesIO, StringIO
 from pathlib import Path, PurePosixPath
 
 import numpy as np
 import pandas as pd
 from scipy import ndimage
 
-from .files import InputError, PathLike, asset
+from .files import InputError, PathLike, asset, read_text
 from .images import read_image
 from .labels import BG, BL, CLASSES, ICM, TE, ZP, Grey, Labels
 from .phantom import phantom
@@ -32,11 +32,13 @@ def read_split(path: PathLike | None = None) -> list[dict[str, str]]:
     "The `image`, `group` and `role` of each of the 235 images."
     path = Path(path or asset("split.csv"))
     try:
-        rows = pd.read_csv(path, sep=None, engine="python", encoding="utf-8-sig", dtype=str).dropna(how="all")
-        rows = rows[["image", "group", "role"]].map(str.strip)
+        rows = pd.read_csv(StringIO(read_text(path)), sep=None, engine="python", dtype=str).dropna(how="all")
+        rows = rows.rename(columns=lambda name: name.strip().lower())[["image", "group", "role"]].map(
+            str.strip
+        )
     except (KeyError, TypeError, ValueError, csv.Error) as error:
         raise InputError(
-            f"{path} must be a UTF-8 table whose columns image, group and role are all filled."
+            f"{path} must be a table whose columns image, group and role are all filled."
         ) from error
     if unknown := set(rows["role"]) - {"train", "tune", "test"}:
         raise InputError(f"{path} has the role '{min(unknown)}', which is not train, tune or test.")

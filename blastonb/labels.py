@@ -35,6 +35,6 @@ def overlay(image: Grey, labels: Labels) -> Image.Image:
     "The image with each component tinted and outlined."
     around = np.pad(labels, 1, mode="edge")
     edge = (around[:-2, 1:-1] != around[2:, 1:-1]) | (around[1:-1, :-2] != around[1:-1, 2:])
-    opacity = np.where(edge, np.uint8(255), np.uint8(64)) * (labels != BG)
+    opacity = np.where(edge, np.uint8(255), np.uint8(80)) * (labels != BG)
     photo = Image.fromarray((image * 255).round().astype(np.uint8)).convert("RGB")
     return Image.composite(label_image(labels).convert("RGB"), photo, Image.fromarray(opacity))

@@ -17,7 +17,7 @@ from traitlets.config import Config
 
 from .attention import record_attention
 from .dataset import Sample, is_synthetic, load_dataset, read_grades
-from .files import InputError, PathLike, asset, atomic
+from .files import InputError, PathLike, asset, atomic, refuse_foreign
 from .gallery import write_index
 from .models import PACKAGED, load_model
 from .records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, load_record
@@ -31,6 +31,7 @@ def run_notebook(path: Path, parameters: Mapping[str, str], folder: Path) -> Non
     "Execute a notebook in `folder`, which also receives the executed copy."
     if unknown := sorted(parameters.keys() - papermill.inspect_notebook(str(path)).keys()):
         raise RuntimeError(f"{path.name} has no cell tagged 'parameters' that sets {', '.join(unknown)}.")
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this environment's python3, not one of the user's
     local = {"transport": "ipc", "ip": str(folder / "kernel")} if os.name == "posix" else {}  # opens no port
     papermill.execute_notebook(
         str(path), str(folder / path.name), dict(parameters), kernel_name="python3", cwd=str(folder),
@@ -98,6 +99,8 @@ def reproduce(
     samples = load_dataset(data) if data or retrain else []
     private = not out and bool(data or settings or profile != "cpu")
     folder = Path(out or ("local-figures" if private else "figures")).resolve()
+    for index in ("index.md", "index.html"):
+        refuse_foreign(folder / index, "blastonb")
     runs = folder / "runs" / profile if retrain else _find_runs(folder, profile)
     folder.mkdir(parents=True, exist_ok=True)
     if private:

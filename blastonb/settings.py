@@ -12,7 +12,7 @@ from dataclasses import MISSING, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from .files import InputError, PathLike, asset
+from .files import InputError, PathLike, asset, read_text
 
 # %% ../nbs/lib/22_settings.ipynb #settings
 @dataclass(frozen=True)
@@ -59,9 +59,7 @@ class Experiments:
         self.path = Path(path) if path else asset("settings.ini")
         self._ini = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
         try:
-            self._ini.read_string(self.path.read_text(encoding="utf-8-sig"), self.path.name)
-        except UnicodeDecodeError:
-            raise InputError(f"{self.path} is not UTF-8 text: save it again with that encoding.") from None
+            self._ini.read_string(read_text(self.path), self.path.name)
         except (OSError, configparser.Error) as error:
             raise InputError(f"Cannot read the settings: {' '.join(str(error).split())}.") from error
         for name in self._ini.sections():

@@ -22,7 +22,7 @@ CASES = {
     "train massnet --out mine --data phantoms --profile smoke": "not from this run",
     "train massnet --out run --data phantoms --settings typo.ini": "unknown setting 'sed'",
     "train massnet --out run --data phantoms --settings comma.ini": "decimal point",
-    "train massnet --out run --data phantoms --settings utf16.ini": "not UTF-8",
+    "train massnet --out run --data phantoms --settings good.png": "Cannot read the settings",
     "train massnet --out run --data phantoms --settings loss.ini": "unknown loss",
     "train massnet --out good.png/run --data phantoms --profile smoke": "Not a directory",
     "evaluate --model massnet": "No data set was given",
@@ -36,6 +36,7 @@ CASES = {
     "segment good.png --out mine": "was not written by blastonb",
     "explain text.png --out out": "not an image",
     "explain nowhere.png --out out": "No such file",
+    "reproduce --out mine": "was not written by blastonb",
     "reproduce --retrain": "No data set was given",
     "reproduce --data wrong.zip": "is not the blastocyst data set",
     "reproduce --profile smoke": "add --retrain",
@@ -56,13 +57,12 @@ def test_one_sentence(cli, save, command, cause):
     save_file({"w": torch.ones(1)}, "foreign.safetensors")
     Path("empty").mkdir()
     Path("mine").mkdir()
-    for name in ("weights.safetensors", "measurements.csv"):
+    for name in ("weights.safetensors", "measurements.csv", "index.html"):
         Path("mine", name).write_text("my own file")
     settings = asset("settings.ini").read_text()
     Path("typo.ini").write_text(settings.replace("seed = 0", "sed = 0"))
     Path("comma.ini").write_text(settings.replace("clip = 1.0", "clip = 1,0"))
     Path("loss.ini").write_text(settings.replace("loss = tversky", "loss = l2"))
-    Path("utf16.ini").write_text(settings, encoding="utf-16")
 
     before = contents()
     result = cli(*shlex.split(command))

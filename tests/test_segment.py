@@ -87,9 +87,16 @@ def test_only_what_changed_is_done_again(cli, save, pixels, predicted):
 def test_a_second_call_keeps_the_first_results(cli, save, pixels):
     cli("segment", save("monday/a.png"), "--out", "out")
     before = Path("out/a/labels.png").read_bytes()
+    Path("monday").rename("archive")
     cli("segment", save("tuesday/a.png", pixels[::-1]), "--out", "out")
     assert Path("out/a/labels.png").read_bytes() == before
     assert list(table().labels) == ["a/labels.png", "a_png/labels.png"]
+    cli("segment", "archive", "--out", "out")  # a moved image finds its folder again
+    assert sorted(table().labels) == ["a/labels.png", "a_png/labels.png"]
+    Path("tuesday/a.png").unlink()
+    save("archive/a.bmp")
+    cli("segment", "archive", "--out", "out")
+    assert sorted(table().labels) == ["a/labels.png", "a_bmp/labels.png"]
 
 
 def test_inputs_are_never_overwritten(cli, save):

@@ -75,9 +75,10 @@ def test_commands_run_without(arguments, unwanted):
     assert subprocess.run([sys.executable, "-c", blocked, *arguments]).returncode == 0
 
 
-def test_settings_saved_by_notepad():
-    text = asset("settings.ini").read_text()
-    Path("notepad.ini").write_text(text, encoding="utf-8-sig", newline="\r\n")
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_saved_by_notepad(encoding):
+    text = "# Größe in µm\n" + asset("settings.ini").read_text()
+    Path("notepad.ini").write_text(text, encoding=encoding, newline="\r\n")
     assert Experiments("notepad.ini").settings("ecsnet", "cpu") == Experiments().settings("ecsnet", "cpu")
 
 
