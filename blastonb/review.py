@@ -47,7 +47,7 @@ def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
     }
 
 # %% ../nbs/lib/32_review.ipynb #doubts
-MIN_CONFIDENCE = 0.94
+MIN_CONFIDENCE = 0.97
 
 
 def doubts(image: Grey, labels: Labels, confidence: float) -> list[str]:
