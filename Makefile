@@ -19,7 +19,7 @@ lint: .venv/.dev
 
 # pytest runs nbs/papers, through papermill.
 notebooks: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --n_workers 2 --skip_folder_re '^([_.]|papers)'
+	OMP_NUM_THREADS=1 $(BIN)/nbdev-test --n-workers 2 --skip-folder-re '^([_.]|papers)'
 
 ## Write blastonb/ from the notebooks.
 export: .venv/.dev
