@@ -16,10 +16,14 @@ from torch.nn import functional as F
 from .augment import resize
 from .dataset import Sample
 from .ecsnet import ECSNet, clean_up
-from .labels import Grey, Labels
+from .labels import BG, Grey, Labels
+from .measure import largest_region
 from .metrics import confusion
 from .models import card_of
+from .resunet import ResUNet
 from .speed import Mode
+from .windows import Window
+from .zoom import View, look
 
 # %% ../nbs/lib/26_predict.ipynb #to-labels
 def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
@@ -35,13 +39,21 @@ def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
 PLAIN = Mode()
 
 
-def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN) -> tuple[Labels, Tensor]:
-    "Labels at the image's size, and the logits at the network's. ECS-Net's labels get its clean-up."
-    x = resize(image, card_of(model).input_size).to(next(model.parameters()).device)
-    with torch.no_grad():
-        logits = mode.forward(model, x)[0].cpu()
-    labels = to_labels(logits, image.shape)
-    return (clean_up(labels) if isinstance(model, ECSNet) else labels), logits
+def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN) -> tuple[Labels, View]:
+    "Labels at the image's size, and the logits that they come from."
+    size, device = card_of(model).input_size, next(model.parameters()).device
+
+    @torch.no_grad()
+    def network(x: Tensor) -> Tensor:
+        return mode.forward(model, x.to(device)).cpu()
+
+    if isinstance(model, ResUNet):
+        view = look(network, image, size)
+        labels = to_labels(view.logits, view.window[2:])
+        return view.window.paste(labels * largest_region(labels != BG), image.shape), view
+    view = View(network(resize(image, size))[0], Window(0, 0, *image.shape))
+    labels = to_labels(view.logits, image.shape)
+    return (clean_up(labels) if isinstance(model, ECSNet) else labels), view
 
 
 def score(model: nn.Module, samples: Sequence[Sample]) -> np.ndarray:

@@ -11,6 +11,7 @@ from skimage.measure import label, regionprops
 
 from .labels import BG, BL, ICM, TE, ZP, Grey, Labels
 from .measure import largest_region, ring_profile
+from .windows import Window
 
 # %% ../nbs/lib/32_review.ipynb #framing
 def _pieces(mask: np.ndarray) -> int:
@@ -19,14 +20,18 @@ def _pieces(mask: np.ndarray) -> int:
     return int((sizes > 0.2 * sizes.max()).sum())
 
 
-def _framing(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
+def _framing(labels: Labels, box: Labels, embryos: int | None) -> dict[str, bool]:
     sides = (labels[0], labels[-1], labels[:, 0], labels[:, -1])
+    touching = [
+        (side > ZP).sum() / n > 0.12 or (side > BG).sum() / n > 0.45
+        for side, n in zip(sides, np.repeat(box.shape[::-1], 2), strict=True)
+    ]
     return {
-        "There seems to be more than one embryo.": _pieces(labels != BG) > 1 or _pieces(labels > ZP) > 1,
-        "The embryo is cut by the frame.": any(
-            (side > ZP).mean() > 0.1 or (side > BG).mean() > 0.4 for side in sides
-        ),
-        "The embryo is small in the frame: crop the image closer.": embryo.mean() < 0.3,
+        "There seems to be more than one embryo.": max(embryos or 0, _pieces(box != BG), _pieces(box > ZP))
+        > 1,
+        "The embryo is cut by the frame.": any(touching),
+        "The embryo is small in the frame: crop the image closer.": embryos is None
+        and (labels != BG).mean() < 0.3,
     }
 
 # %% ../nbs/lib/32_review.ipynb #anatomy
@@ -50,17 +55,22 @@ def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
 MIN_CONFIDENCE = 0.97
 
 
-def doubts(image: Grey, labels: Labels, confidence: float) -> list[str]:
-    "Reasons to review a result, if any. `confidence` is the mean probability of the embryo's labels."
+def doubts(image: Grey, labels: Labels, confidence: float, embryos: int | None = None) -> list[str]:
+    """Reasons to review a result, if any.
+
+    `confidence` is the mean probability of the embryo's labels. `embryos` is a count, if the model made one.
+    """
     if min(image.shape) < 64:
         return ["The image is too small to show an embryo's components."]
     if image.std() < 0.01:
         return ["No embryo was found: the image is almost blank."]
-    stride = max(1, min(labels.shape) // 300)  # the checks need no more detail than this
-    labels = labels[::stride, ::stride]
-    embryo = largest_region(labels != BG)
-    if embryo.mean() < 0.02:
+    if embryos == 0 or (labels != BG).mean() < (0.002 if embryos else 0.02):
         return ["No embryo was found."]
-    checks = _framing(labels, embryo) | _anatomy(labels, embryo)
+    box = Window(0, 0, *labels.shape).around(labels != BG, 1).cut(labels)
+    if min(box.shape) < 48:
+        return ["The embryo has too few pixels to show its components."]
+    stride = max(1, min(box.shape) // 150)  # the checks need no more detail than this
+    coarse = box[::stride, ::stride]
+    checks = _framing(labels, box, embryos) | _anatomy(coarse, largest_region(coarse != BG))
     checks["The network is unsure of its labels."] = confidence < MIN_CONFIDENCE
     return [reason for reason, failed in checks.items() if failed]

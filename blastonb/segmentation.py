@@ -7,7 +7,7 @@ __all__ = ['Segmentation', 'Segmenter', 'segment']
 
 # %% ../nbs/lib/33_segmentation.ipynb #imports
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
@@ -25,16 +25,29 @@ from .predict import predict
 from .report import preview
 from .review import doubts
 from .speed import best_mode, fold_normalisation, pick_device
+from .zoom import View
 
 # %% ../nbs/lib/33_segmentation.ipynb #result
 @dataclass(frozen=True, eq=False)
 class Segmentation:
-    "The labels of one image. In a notebook it displays as an overlay."
+    """What `segment` returns. In a notebook it displays as an overlay.
+
+    It has the grey `image`, its `labels`, the `confidence` (the mean probability of the embryo's labels),
+    and the `reason` for a review, which is empty if there is none.
+    """
 
     image: Grey = field(repr=False)
     labels: Labels = field(repr=False)
-    confidence: float  # the mean probability of the labels given to the embryo's pixels
-    reason: str  # why the result needs review; empty if it does not
+    confidence: float
+    reason: str
+    view: View = field(repr=False)
+
+    @property
+    def confidence_map(self) -> Grey:
+        "For each pixel, the probability of the network's best class; NaN where it did not look closely."
+        coarse = Image.fromarray(self.view.logits.softmax(dim=0).amax(dim=0).numpy())
+        fine = coarse.resize((self.view.window.width, self.view.window.height), Image.Resampling.BILINEAR)
+        return self.view.window.paste(np.asarray(fine), self.labels.shape, np.nan)
 
     @property
     def status(self) -> str:
@@ -69,19 +82,25 @@ class Segmentation:
 
 # %% ../nbs/lib/33_segmentation.ipynb #segmenter
 class Segmenter:
-    "A network from `load_model`, prepared for segmenting many images."
+    "A network from `load_model`, prepared for segmenting many images. `exact` keeps it in float32."
 
-    def __init__(self, model: nn.Module, device: str = "auto") -> None:
+    def __init__(self, model: nn.Module, device: str = "auto", exact: bool = False) -> None:
         card_of(model)
         target = pick_device(device)
-        self.mode = best_mode(target, training=False)
+        self.mode = (
+            replace(best_mode(target, training=False), bfloat16=False)
+            if exact
+            else best_mode(target, training=False)
+        )
         self.model = self.mode.prepare(fold_normalisation(deepcopy(model).eval()).to(target))
 
     def __call__(self, image: Grey) -> Segmentation:
-        labels, logits = predict(self.model, image, self.mode)
-        probability, best = logits.softmax(dim=0).max(dim=0)
+        labels, view = predict(self.model, image, self.mode)
+        probability, best = view.logits.softmax(dim=0).max(dim=0)
         confidence = float(probability[best != BG].mean().nan_to_num(0))
-        return Segmentation(image, labels, confidence, " ".join(doubts(image, labels, confidence)))
+        return Segmentation(
+            image, labels, confidence, " ".join(doubts(image, labels, confidence, view.embryos)), view
+        )
 
 
 @lru_cache(maxsize=4)
