@@ -58,7 +58,7 @@ def main() -> None:
         for network in ("massnet", "ecsnet"):
             plain, tuned = (pool.submit(measure, network, on).result() for on in (False, True))
             rows += [(network, task, plain[task], tuned[task], plain[task] / tuned[task]) for task in plain]
-    print(environment(CPU))
+    print(environment(CPU, best_mode(CPU, training=True)))
     table = pd.DataFrame(rows, columns=["Network", "Task", "Plain (ms)", "Tuned (ms)", "Times as fast"])
     print(table.to_markdown(index=False, floatfmt=("", "", ".0f", ".0f", ".1f")))
 

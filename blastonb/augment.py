@@ -34,21 +34,26 @@ def stack(samples: Sequence[Sample], size: int) -> tuple[Tensor, Tensor]:
 # %% ../nbs/lib/05_augment.ipynb #recipes
 @dataclass(frozen=True)
 class Augmentation:
-    "Flips and rotations, with a largest shift and a smallest crop, both as shares of the side."
+    "Flips and rotations, with a largest shift and the range of the window, all as shares of the side."
 
     shift: float = 0.0
-    crop: float = 1.0
+    window: tuple[float, float] = (1.0, 1.0)
 
     def draw(self, count: int, rng: np.random.Generator) -> Tensor:
         "Random affine matrices of shape (count, 2, 3)."
-        angle, side = rng.uniform(0, 2 * np.pi, count), rng.uniform(self.crop, 1, (count, 1, 1))
+        angle, side = rng.uniform(0, 2 * np.pi, count), rng.uniform(*self.window, (count, 1, 1))
         turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]).transpose(2, 0, 1)
         flip = rng.choice([-1, 1], (count, 1, 2))
-        move = rng.uniform(-1, 1, (count, 2, 1)) * (2 * self.shift + 1 - side)
+        move = rng.uniform(-1, 1, (count, 2, 1)) * (2 * self.shift + abs(1 - side))
         return torch.tensor(np.concatenate([side * turn * flip, move], axis=2), dtype=torch.float32)
 
 
-AUGMENTATIONS = {"massnet": Augmentation(shift=0.05), "ecsnet": Augmentation(crop=0.85)}
+AUGMENTATIONS = {
+    "massnet": Augmentation(shift=0.05),
+    "ecsnet": Augmentation(window=(0.85, 1.0)),
+    "massnet-wide": Augmentation(shift=0.13),
+    "ecsnet-wide": Augmentation(shift=0.05, window=(0.9, 1.25)),
+}
 
 # %% ../nbs/lib/05_augment.ipynb #warp
 def warp(images: Tensor, labels: Tensor, matrices: Tensor) -> tuple[Tensor, Tensor]:

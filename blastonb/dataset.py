@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['PHANTOMS', 'read_split', 'merge_masks', 'Sample', 'load_dataset', 'with_role', 'is_synthetic', 'read_grades',
-           'digest']
+           'digest', 'fingerprint']
 
 # %% ../nbs/lib/04_dataset.ipynb #imports
 import csv
@@ -164,3 +164,8 @@ def digest(samples: Sequence[Sample]) -> str:
         sha.update((sample.image * 255).round().astype(np.uint8).tobytes())
         sha.update(sample.labels.tobytes())
     return sha.hexdigest()
+
+
+def fingerprint(image: Grey) -> str:
+    "A short digest of one image, whatever its name."
+    return hashlib.sha256((image * 255).round().astype(np.uint8).tobytes()).hexdigest()[:12]

@@ -37,12 +37,15 @@ class Settings:
     score_on: str  # "test", after training on `train` and `tune`; or "tune", after training on `train`
     checkpoint_every: int
     pretrained: bool = False  # whether the encoder starts from ImageNet weights
+    brightness: float = 1.0  # how freely a new first layer may respond to plain brightness, from 0 to 1
+    start: str = ""  # a trained model to fine-tune, which then sets the network, size and augmentation
 
     def __post_init__(self) -> None:
         positive = ("steps", "batch", "rate", "epsilon", "clip", "checkpoint_every")
         rules = {key: (0 < getattr(self, key) < math.inf, "above 0") for key in positive} | {
             "size": (self.size >= 32, "at least 32"),
             "decay": (self.decay >= 0, "0 or more"),
+            "brightness": (0 <= self.brightness <= 1, "from 0 to 1"),
             "seed": (self.seed >= 0, "0 or more"),
             "schedule": (self.schedule in ("constant", "cosine"), "constant or cosine"),
             "score_on": (self.score_on in ("test", "tune"), "test or tune"),
