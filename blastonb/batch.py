@@ -21,7 +21,17 @@ from tqdm import tqdm
 from . import __version__
 from .files import InputError, PathLike, atomic, refuse_foreign
 from .images import read_image
-from .jobs import RECEIPT, RESULT_FILES, Job, file_digest, plan, read_receipt, write_receipt
+from blastonb.jobs import (
+    RECEIPT,
+    RESULT_FILES,
+    Job,
+    corrected,
+    file_digest,
+    plan,
+    read_receipt,
+    result_digests,
+    write_receipt,
+)
 from .labels import Grey
 from .measure import Scale, measure_labels, pixel_size
 from .models import load_model, weights_path
@@ -83,6 +93,10 @@ class _Batch:
             earlier = read_receipt(folder)
             if earlier.items() > receipt.items() and all((folder / name).exists() for name in RESULT_FILES):
                 return earlier, None
+            if edited := corrected(folder):
+                raise InputError(
+                    f"{job.folder / min(edited)} was edited and would be replaced: choose another folder."
+                )
             return receipt, read_image(job.source, job.page and job.page - 1)
         except InputError as error:
             reason = str(error)
@@ -107,7 +121,7 @@ class _Batch:
         result.save(folder)
         row = self.row(job, result.status, result.reason) | {"labels": _as_text(job.folder / "labels.png")}
         row |= {"confidence": result.confidence, **result.measure(self.scale)}
-        write_receipt(folder, receipt | {"row": row})
+        write_receipt(folder, receipt | {"row": row, "written": result_digests(folder)})
         return row
 
 # %% ../nbs/lib/36_batch.ipynb #pipeline
