@@ -80,6 +80,8 @@ def write_index(out: Path, sections: Mapping[str, str], notes: Sequence[str]) ->
     "Write index.md and index.html for the galleries in `out`. `sections` maps their folders to headings."
     parts = ["# Figures and tables", *notes]
     for section, heading in sections.items():
+        if not (out / section / CAPTIONS_FILE).exists():
+            continue  # these runs lack what that notebook shows
         parts.append(f"## {heading}")
         captions = json.loads((out / section / CAPTIONS_FILE).read_bytes())
         (out / section / CAPTIONS_FILE).unlink()

@@ -20,7 +20,8 @@ from .dataset import Sample, is_synthetic, load_dataset, read_grades
 from .files import InputError, PathLike, asset, atomic, refuse_foreign
 from .gallery import write_index
 from .models import PACKAGED, load_model
-from .records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, load_record
+from .records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, ROBUSTNESS_FILE, load_record
+from .robustness import record_robustness
 from .runs import train_run
 from .settings import Experiments
 from .study import check_record
@@ -41,16 +42,23 @@ def run_notebook(path: Path, parameters: Mapping[str, str], folder: Path) -> Non
 
 # %% ../nbs/lib/60_reproduce.ipynb #records
 PAPERS = {"massnet": "MASS-Net", "ecsnet": "ECS-Net"}
-NOTEBOOKS = PAPERS | {"claims": "Which claims hold?", "measurements": "Which measurements can be trusted?"}
+NOTEBOOKS = PAPERS | {
+    "claims": "Which claims hold?",
+    "measurements": "Which measurements can be trusted?",
+    "robustness": "How robust are the models?",
+}
 
 
 def complete_records(runs: Path, data: PathLike) -> None:
-    "Add the tables on attention and on measurements to the records that lack them."
+    "Add the tables on attention, measurements and robustness to the records that lack them."
     samples, default = load_dataset(data), runs / PACKAGED["default"]
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples)
     if not (default / MORPHOMETRY_FILE).exists():
         record_validation(default, load_model(default), samples, read_grades(data))
+    for run in PACKAGED.values():
+        if not (runs / run / ROBUSTNESS_FILE).exists():
+            record_robustness(runs / run, samples)
 
 
 def _find_runs(out: Path, profile: str) -> Path:
