@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: figures test lint notebooks export records benchmark
+.PHONY: figures test lint notebooks export records benchmark docs lab
 
 ## Rebuild figures/ from the packaged records and weights. No data set is used.
 figures: .venv/.package
@@ -36,6 +36,21 @@ records: .venv/.dev
 	done
 	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
 
+## Open JupyterLab on the tour.
+lab: .venv/.lab
+	JUPYTER_PREFER_ENV_PATH=1 $(BIN)/jupyter lab nbs/index.ipynb --ServerApp.root_dir=. $(LAB_OPTIONS)
+
+## Build the site in _docs/. The pages keep their places relative to each other, so the same links work there and here.
+docs: .venv/.dev
+	@command -v quarto >/dev/null || { echo "The site needs Quarto: see docs/developing.md."; exit 1; }
+	$(BIN)/nbdev-proc-nbs --force
+	rm -rf .site _docs && mkdir .site && mv _proc .site/nbs
+	cp -R docs figures CHANGELOG.md CITATION.cff LICENSE docs/_quarto.yml .site && cp README.md .site/index.md
+	rm .site/figures/index.html .site/docs/_quarto.yml
+	$(BIN)/jupyter execute --inplace .site/nbs/reference.ipynb
+	quarto render .site
+	mv .site/_site _docs
+
 benchmark: .venv/.package
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/folder.py
@@ -43,6 +58,10 @@ benchmark: .venv/.package
 .venv/.package: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/.lab: .venv/.package
+	$(BIN)/python -m pip install --quiet --editable '.[lab]'
 	touch $@
 
 .venv/.dev: .venv/.package

@@ -5,6 +5,7 @@ channels:
 dependencies:
   - python=3.11
   - jupyterlab
+  - quarto
   - pip
   - pip:
-      - --editable .[baselines]
+      - --editable .[dev]

@@ -9,7 +9,9 @@ __all__ = ['CHECKPOINT_FILE', 'environment', 'train_run']
 import platform
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict
+from contextlib import suppress
+from copy import deepcopy
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -18,19 +20,31 @@ from typing import Any
 import pandas as pd
 import torch
 from cpuinfo import get_cpu_info
+from torch import nn
 
 from . import __version__
 from .augment import AUGMENTATIONS
-from .dataset import Sample, digest, is_synthetic, with_role
+from .dataset import Sample, digest, fingerprint, is_synthetic, with_role
 from .files import InputError
 from .layers import count_flop, count_parameters
 from .losses import LOSSES
-from .models import NETWORKS, WEIGHTS_FILE, Card, build_network, load_model, save_model
+from blastonb.models import (
+    NETWORKS,
+    OWN,
+    WEIGHTS_FILE,
+    Card,
+    build_network,
+    card_of,
+    checksum,
+    load_model,
+    save_model,
+)
 from .predict import score
 from .records import RECORD_FILE, Record, load_record
+from .scenes import STAGINGS
 from .settings import Settings, differences
-from .speed import best_mode, pick_device
-from .train import fit
+from .speed import Mode, pick_device
+from .train import damped_brightness, fit, training_mode
 
 # %% ../nbs/lib/29_runs.ipynb #environment
 @cache
@@ -38,14 +52,14 @@ def _processor() -> str:
     return get_cpu_info().get("brand_raw", platform.machine())
 
 
-def environment(device: torch.device) -> dict[str, Any]:
+def environment(device: torch.device, mode: Mode) -> dict[str, Any]:
     "The software and hardware that a run used, and its peak memory where the system tells."
     packages = {"blastonb": __version__} | {name: version(name) for name in ("torch", "numpy", "pillow")}
     hardware = {
         "device": torch.cuda.get_device_name(device) if device.type == "cuda" else device.type,
         "processor": _processor(),
         "threads": torch.get_num_threads(),
-        "mode": asdict(best_mode(device, training=True)),
+        "mode": asdict(mode),
     }
     if sys.platform == "linux":
         import resource
@@ -58,8 +72,9 @@ CHECKPOINT_FILE = "checkpoint.pt"
 
 
 def _check_names(settings: Settings) -> None:
-    for key, known in [("network", [*NETWORKS]), ("loss", [*LOSSES]), ("augment", [*AUGMENTATIONS])]:
-        if (name := getattr(settings, key)) not in known:
+    recipes = STAGINGS if settings.network == "resunet" else AUGMENTATIONS
+    for key, known in [("network", [*NETWORKS]), ("loss", [*LOSSES]), ("augment", [*recipes])]:
+        if (name := getattr(settings, key)) not in known and not name.startswith(OWN):
             raise InputError(
                 f"Run '{settings.run}' has the unknown {key} '{name}'; choose from {', '.join(known)}."
             )
@@ -79,9 +94,31 @@ def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
             )
     return None
 
+# %% ../nbs/lib/29_runs.ipynb #starting
+def _starting_from(settings: Settings, model: nn.Module) -> Settings:
+    card = card_of(model)
+    augment = "scenes" if card.architecture == "resunet" else settings.augment
+    start = f"sha256:{checksum(model.state_dict())[:16]}"
+    return replace(settings, start=start, network=card.architecture, size=card.input_size, augment=augment)
+
+
+def _cost(model: nn.Module) -> dict[str, float]:
+    cost: dict[str, float] = {"parameters": count_parameters(model)}
+    with suppress(RuntimeError, AssertionError, ValueError):  # a user's network may take only one size
+        cost["gflop_at_400"] = round(count_flop(model) / 1e9, 2)
+    return cost
+
 # %% ../nbs/lib/29_runs.ipynb #train-run
-def train_run(settings: Settings, samples: Sequence[Sample], folder: Path, device: str = "auto") -> Record:
-    "Train and score one run in `folder`, or continue it."
+def train_run(
+    settings: Settings,
+    samples: Sequence[Sample],
+    folder: Path,
+    device: str = "auto",
+    network: nn.Module | None = None,
+) -> Record:
+    "Train and score one run in `folder`, or continue it. A copy of `network` replaces the named one."
+    if settings.start:
+        settings = _starting_from(settings, network := load_model(settings.start))
     _check_names(settings)
     target, data = pick_device(device), digest(samples)
     if record := _finished(folder, settings, data):
@@ -89,33 +126,36 @@ def train_run(settings: Settings, samples: Sequence[Sample], folder: Path, devic
     learn = (
         with_role(samples, "train", "tune") if settings.score_on == "test" else with_role(samples, "train")
     )
-    held_out = with_role(samples, settings.score_on)
+    if not (held_out := with_role(samples, settings.score_on)):
+        raise InputError(
+            f"No '{settings.score_on}' image is left to score; your own folder needs at least 3."
+        )
 
     torch.manual_seed(settings.seed)
-    model = build_network(settings.network, settings.pretrained)
+    model = build_network(settings.network, settings.pretrained) if network is None else deepcopy(network)
+    before = {"before": score(model, held_out).sum(axis=0).ravel().tolist()} if settings.start else {}
     folder.mkdir(parents=True, exist_ok=True)
-    history = fit(model, learn, settings, folder / CHECKPOINT_FILE, target)
-    checksum = save_model(
-        model, Card(settings.network, settings.size, settings.profile), folder / WEIGHTS_FILE
-    )
+    with damped_brightness(model, 1 if settings.pretrained or settings.start else settings.brightness):
+        history = fit(model, learn, settings, folder / CHECKPOINT_FILE, target)
+    learned = {*(card_of(model).learned if settings.start else ()), *(fingerprint(s.image) for s in learn)}
+    card = Card(settings.network, settings.size, settings.profile, tuple(sorted(learned)))
 
-    facts = {
-        "parameters": count_parameters(model),
-        "gflop_at_400": round(count_flop(model) / 1e9, 2),
+    facts = _cost(model) | {
         "data": {
             "sha256": data,
             "synthetic": is_synthetic(samples),
             "trained": len(learn),
             "scored": len(held_out),
         },
-        "weights_sha256": checksum,
+        "weights_sha256": save_model(model, card, folder / WEIGHTS_FILE),
         "seconds": round(history.seconds, 1),
-        **environment(target),
+        **environment(target, training_mode(settings, target)),
+        **before,
     }
     log = pd.DataFrame(
         [(i + 1, *row) for i, row in enumerate(history.log)], columns=["step", "loss", "accuracy"]
     )
     images = pd.DataFrame([(sample.name, sample.group) for sample in held_out], columns=["image", "group"])
-    Record(settings, facts, log, images, score(load_model(folder), held_out)).save(folder)
+    Record(settings, facts, log, images, score(load_model(folder, deepcopy(network)), held_out)).save(folder)
     (folder / CHECKPOINT_FILE).unlink()
     return load_record(folder)

@@ -1,11 +1,13 @@
 """What is committed agrees with its sources."""
 
+import re
 import shutil
 import subprocess
 import sys
 import tomllib
 from pathlib import Path
 
+import nbformat
 import pytest
 from safetensors import safe_open
 
@@ -50,6 +52,20 @@ def test_weights_record_and_readme_belong_together(root, name):
         assert record.facts["weights_sha256"] in file.metadata()["blastonb"]
     row = "**{:.2f}** | {:.1f}–{:.1f}".format(*interval(record.matrices, record.images.group))
     assert row in (root / "README.md").read_text(encoding="utf-8")
+
+
+def test_no_prose_is_lost_on_the_site(root):
+    """nbdev keeps only the title and the quoted line of a notebook's first cell."""
+    for path in (root / "nbs").rglob("*.ipynb"):
+        first = nbformat.read(path, 4).cells[0].source
+        assert all(line.startswith(("# ", "> ")) for line in first.splitlines() if line), path
+
+
+def test_links_between_pages(root):
+    pages = [root / "README.md", *(root / "docs").glob("*.md"), *(root / "nbs").rglob("*.ipynb")]
+    for page in pages:
+        for target in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), (page, target)
 
 
 def test_notebooks_hold_no_output_from_the_data_set(root):

@@ -1,0 +1,78 @@
+website:
+  sidebar:
+    contents:
+      - index.ipynb
+      - nbdev.yml
+      - reference.ipynb
+      - section: guides
+        contents:
+          - guides/add-a-network.ipynb
+          - guides/fine-tune.ipynb
+          - guides/full-budget.ipynb
+          - guides/segment-a-folder.ipynb
+      - section: lib
+        contents:
+          - lib/00_labels.ipynb
+          - lib/01_files.ipynb
+          - lib/02_images.ipynb
+          - lib/03_phantom.ipynb
+          - lib/04_dataset.ipynb
+          - lib/05_augment.ipynb
+          - lib/06_windows.ipynb
+          - lib/07_appearance.ipynb
+          - lib/08_scenes.ipynb
+          - lib/10_layers.ipynb
+          - lib/11_massnet.ipynb
+          - lib/12_ecsnet.ipynb
+          - lib/13_classics.ipynb
+          - lib/14_baselines.ipynb
+          - lib/15_blastnet.ipynb
+          - lib/16_sssnet.ipynb
+          - lib/17_resunet.ipynb
+          - lib/18_zoom.ipynb
+          - lib/20_losses.ipynb
+          - lib/21_metrics.ipynb
+          - lib/22_settings.ipynb
+          - lib/23_winograd.ipynb
+          - lib/24_speed.ipynb
+          - lib/25_models.ipynb
+          - lib/26_predict.ipynb
+          - lib/27_train.ipynb
+          - lib/28_records.ipynb
+          - lib/29_runs.ipynb
+          - lib/30_gradcam.ipynb
+          - lib/31_measure.ipynb
+          - lib/32_review.ipynb
+          - lib/33_segmentation.ipynb
+          - lib/34_jobs.ipynb
+          - lib/35_report.ipynb
+          - lib/36_batch.ipynb
+          - lib/37_explorer.ipynb
+          - lib/40_intervals.ipynb
+          - lib/41_tables.ipynb
+          - lib/42_trace.ipynb
+          - lib/43_diagrams.ipynb
+          - lib/44_plots.ipynb
+          - lib/45_study.ipynb
+          - lib/46_gallery.ipynb
+          - lib/47_disturbances.ipynb
+          - lib/48_robustness.ipynb
+          - lib/50_attention.ipynb
+          - lib/51_claims.ipynb
+          - lib/52_charts.ipynb
+          - lib/53_validation.ipynb
+          - lib/54_morphometry_plots.ipynb
+          - lib/55_annotations.ipynb
+          - lib/56_own_data.ipynb
+          - lib/57_comparison.ipynb
+          - lib/58_export.ipynb
+          - lib/60_reproduce.ipynb
+          - lib/61_cli.ipynb
+          - lib/62_package.ipynb
+      - section: papers
+        contents:
+          - papers/claims.ipynb
+          - papers/ecsnet.ipynb
+          - papers/massnet.ipynb
+          - papers/measurements.ipynb
+          - papers/robustness.ipynb
