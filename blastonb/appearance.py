@@ -40,7 +40,8 @@ def _relief(image: Grey, rng: Generator) -> Grey:
 
 def _halo(image: Grey, rng: Generator) -> Grey:
     around = ndimage.uniform_filter(image, int(rng.integers(2, 12)) * 2 + 1)
-    return around + (-1 if rng.random() < 0.15 else rng.uniform(1.2, 2.2)) * (image - around)
+    sharpened = around + rng.uniform(1.2, 2.2) * (image - around)
+    return 2 * np.median(image) - sharpened if rng.random() < 0.15 else sharpened
 
 
 def _defocus(image: Grey, rng: Generator) -> Grey:

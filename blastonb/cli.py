@@ -252,7 +252,9 @@ def _explain(image: Path, out: Path, model: str) -> None:
 
     network = load_model(model)
     name = card_of(network).architecture
-    figure = heat_maps(grey, predict(network, grey)[0], grad_cam(network, grey), f"Grad-CAM of {name}")
+    labels, view = predict(network, grey)
+    seen = view.window.cut(grey)
+    figure = heat_maps(seen, view.window.cut(labels), grad_cam(network, seen), f"Grad-CAM of {name}")
     with atomic(path := out / f"{image.name}.gradcam-{name}.png") as part:
         figure.savefig(part, format="png", dpi=200)
     click.echo(f"Wrote {path}")

@@ -28,7 +28,8 @@ from .segmentation import Segmentation, segment
 
 # %% ../nbs/lib/37_explorer.ipynb #views
 def _picture(result: Segmentation, components: Sequence[int], heat: np.ndarray | None) -> bytes:
-    picture = overlay(result.image, np.where(np.isin(result.labels, components), result.labels, BG))
+    image, labels = (a if heat is None else result.view.window.cut(a) for a in (result.image, result.labels))
+    picture = overlay(image, np.where(np.isin(labels, components), labels, BG))
     picture.thumbnail((800, 800))
     if heat is not None:
         strongest = heat[[COMPONENTS.index(k) for k in components]].max(axis=0)
@@ -87,7 +88,8 @@ class Explorer(widgets.VBox):
         return segment(read_image(job.source, job.page and job.page - 1), model)
 
     def _explain(self, index: int, model: str) -> dict[str, np.ndarray]:
-        return grad_cam(load_model(model), self._result(index, model).image)
+        result = self._result(index, model)
+        return grad_cam(load_model(model), result.view.window.cut(result.image))
 
     def _step(self, by: int) -> None:
         self.image.value = (self.image.value + by) % len(self.jobs)

@@ -24,7 +24,8 @@ _MASSNET = {"S2-Tconv-B": "paths.Scale-2.S2-Tconv-B"} | {
     name: f"upsampling.{name}" for name in ("US-Conv-A", "US-Conv-B", "US-Tconv-A")
 }
 _ECSNET = {f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)} | {"Class-Conv": "head.0"}
-CAM_LAYERS = {"massnet": _MASSNET, "massnet-no-fbb": _MASSNET, "ecsnet": _ECSNET}
+_RESUNET = {f"Decoder-{i + 1}": f"decoder.{i}.1" for i in (1, 2, 3)} | {"Class-Conv": "head.0"}
+CAM_LAYERS = {"massnet": _MASSNET, "massnet-no-fbb": _MASSNET, "ecsnet": _ECSNET, "resunet": _RESUNET}
 
 # %% ../nbs/lib/30_gradcam.ipynb #grad-cam
 class _EachLayer(GradCAM):

@@ -97,9 +97,10 @@ def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
 # %% ../nbs/lib/29_runs.ipynb #starting
 def _starting_from(settings: Settings, model: nn.Module) -> Settings:
     card = card_of(model)
-    augment = "scenes" if card.architecture == "resunet" else settings.augment
+    if card.architecture == "resunet":
+        settings = replace(settings, augment="scenes", loss="dice-ce")
     start = f"sha256:{checksum(model.state_dict())[:16]}"
-    return replace(settings, start=start, network=card.architecture, size=card.input_size, augment=augment)
+    return replace(settings, start=start, network=card.architecture, size=card.input_size)
 
 
 def _cost(model: nn.Module) -> dict[str, float]:

@@ -40,9 +40,8 @@ def _rim(size: int, centre: np.ndarray, radius: float, outside: float, rng: Gene
         )
     grooves = 1 + rng.uniform(0, 0.4) * np.sin(past.clip(0) * rng.uniform(30, 120))
     grain = 1 + rng.uniform(0, 0.15) * smooth_field(size, int(rng.integers(8, size // 2 + 9)), rng)
-    light = (
-        1 + (outside * side * grooves * grain - 1) * (1 + np.tanh(past / np.exp(rng.uniform(-4.5, -2)))) / 2
-    )
+    beyond = outside * side * grooves * grain if outside < 1 else 1
+    light = 1 + (beyond - 1) * (1 + np.tanh(past / np.exp(rng.uniform(-4.5, -2)))) / 2
     for _ in range(rng.integers(1, 4)):
         band = np.exp(-(((past - rng.uniform(-0.05, 0.12)) / rng.uniform(0.006, 0.07)) ** 2))
         light = light + band * (
@@ -69,6 +68,12 @@ def dish(size: int, centre: np.ndarray, radius: float, rng: Generator) -> Grey:
     if rng.random() < 0.5:
         specks = smooth_field(size, int(rng.integers(8, 48)), rng) - rng.uniform(2, 3)
         light *= 1 - rng.uniform(0.2, 0.7) * (3 * specks).clip(0, 1)
+    if rng.random() < 0.4:  # grit and scratches on the floor
+        dots = (rng.random((size, size)) < np.exp(rng.uniform(-8, -5))) * rng.uniform(
+            -0.6, 0.25, (size, size)
+        )
+        widths = np.exp(rng.uniform(-0.7, 1.3, 2)) * size / 256
+        light *= np.exp(2 * np.pi * widths.prod() * ndimage.gaussian_filter(dots, widths))
     return light
 
 # %% ../nbs/lib/08_scenes.ipynb #cut-outs

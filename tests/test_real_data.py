@@ -44,4 +44,5 @@ def test_the_fast_path_scores_as_recorded(real_samples, model):
     samples = with_role(real_samples, "test")
     matrices = np.stack([confusion(s.labels, blastonb.segment(s.image, model).labels) for s in samples])
     record = blastonb.load_record(weights_path(model).parent)
+    assert mean_jaccard(record.matrices) >= 83
     assert mean_jaccard(matrices) == pytest.approx(mean_jaccard(record.matrices), abs=0.2)
