@@ -43,7 +43,7 @@ lab: .venv/.lab
 ## Build the site in _docs/. The pages keep their places relative to each other, so the same links work there and here.
 docs: .venv/.dev
 	@command -v quarto >/dev/null || { echo "The site needs Quarto: see docs/developing.md."; exit 1; }
-	$(BIN)/nbdev-proc-nbs --force
+	$(BIN)/python -c 'from nbdev.serve import proc_nbs; proc_nbs(force=True, n_workers=0)'
 	rm -rf .site _docs && mkdir .site && mv _proc .site/nbs
 	cp -R docs figures CHANGELOG.md CITATION.cff LICENSE docs/_quarto.yml .site && cp README.md .site/index.md
 	rm .site/figures/index.html .site/docs/_quarto.yml
