@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from blastonb.segmentation import segment as segment
 
 # %% ../nbs/lib/62_package.ipynb #names
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 _all_ = [
     "ECSNet",
     "InputError",

@@ -28,7 +28,9 @@ from .segmentation import Segmentation, segment
 
 # %% ../nbs/lib/37_explorer.ipynb #views
 def _picture(result: Segmentation, components: Sequence[int], heat: np.ndarray | None) -> bytes:
-    image, labels = (a if heat is None else result.view.window.cut(a) for a in (result.image, result.labels))
+    image, labels = result.image, result.labels
+    if heat is not None:  # the heat is of what the network looked at
+        image, labels = result.view.window.cut(image), result.view.window.cut(labels)
     picture = overlay(image, np.where(np.isin(labels, components), labels, BG))
     picture.thumbnail((800, 800))
     if heat is not None:

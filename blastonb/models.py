@@ -62,6 +62,7 @@ class Card:
     input_size: int
     profile: str
     learned: tuple[str, ...] = ()  # fingerprints of the images that it was trained on, where they are known
+    adapted: bool = False  # whether it has learned from other optics than the data set's
 
 
 def card_of(model: nn.Module) -> Card:
@@ -129,7 +130,11 @@ def load_model(name_or_path: PathLike = "default", into: nn.Module | None = None
         if about["sha256"] != checksum(tensors):
             raise InputError(f"The weights in {path} are damaged: their checksum does not match.")
         card = Card(
-            about["architecture"], about["input_size"], about["profile"], tuple(about.get("learned", ()))
+            about["architecture"],
+            about["input_size"],
+            about["profile"],
+            tuple(about.get("learned", ())),
+            about.get("adapted", False),
         )
         if into is None and card.architecture.startswith(OWN):
             raise InputError(

@@ -99,6 +99,8 @@ def _starting_from(settings: Settings, model: nn.Module) -> Settings:
     card = card_of(model)
     if card.architecture == "resunet":
         settings = replace(settings, augment="scenes", loss="dice-ce")
+    if card.architecture == "ecsnet":  # each keeps its loss, which its limit on confidence is set for
+        settings = replace(settings, loss="generalised-dice")
     start = f"sha256:{checksum(model.state_dict())[:16]}"
     return replace(settings, start=start, network=card.architecture, size=card.input_size)
 
@@ -139,7 +141,8 @@ def train_run(
     with damped_brightness(model, 1 if settings.pretrained or settings.start else settings.brightness):
         history = fit(model, learn, settings, folder / CHECKPOINT_FILE, target)
     learned = {*(card_of(model).learned if settings.start else ()), *(fingerprint(s.image) for s in learn)}
-    card = Card(settings.network, settings.size, settings.profile, tuple(sorted(learned)))
+    adapted = bool(settings.start) or settings.augment in ("restyled", "scenes")
+    card = Card(settings.network, settings.size, settings.profile, tuple(sorted(learned)), adapted)
 
     facts = _cost(model) | {
         "data": {

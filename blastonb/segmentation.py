@@ -85,7 +85,7 @@ class Segmenter:
     "A network from `load_model`, prepared for segmenting many images. `exact` keeps it in float32."
 
     def __init__(self, model: nn.Module, device: str = "auto", exact: bool = False) -> None:
-        card_of(model)
+        self.card = card_of(model)
         target = pick_device(device)
         self.mode = (
             replace(best_mode(target, training=False), bfloat16=False)
@@ -98,9 +98,8 @@ class Segmenter:
         labels, view = predict(self.model, image, self.mode)
         probability, best = view.logits.softmax(dim=0).max(dim=0)
         confidence = float(probability[best != BG].mean().nan_to_num(0))
-        return Segmentation(
-            image, labels, confidence, " ".join(doubts(image, labels, confidence, view.embryos)), view
-        )
+        reasons = doubts(image, labels, confidence, view.embryos, self.card.architecture, self.card.adapted)
+        return Segmentation(image, labels, confidence, " ".join(reasons), view)
 
 
 @lru_cache(maxsize=4)

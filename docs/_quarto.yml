@@ -45,6 +45,7 @@ website:
         contents:
           - docs/segmenting.md
           - docs/measurements.md
+          - docs/models.md
           - docs/own-data.md
           - docs/training.md
           - docs/onnx.md
