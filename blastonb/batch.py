@@ -75,6 +75,7 @@ class _Batch:
     model: str
     weights: str
     scale: Scale
+    fast: bool
 
     def read(self, job: Job) -> tuple[dict[str, Any], Grey | None]:
         "The job's receipt and image. There is no image if the receipt already has its row."
@@ -89,6 +90,7 @@ class _Batch:
                 "name": str(job.name),
                 "weights": self.weights,
                 "scale": scale,
+                "fast": self.fast,
             }
             earlier = read_receipt(folder)
             if earlier.items() > receipt.items() and all((folder / name).exists() for name in RESULT_FILES):
@@ -134,7 +136,9 @@ def _rows(jobs: Sequence[Job], batch: _Batch, segmenter: Segmenter) -> Iterator[
             if i + 1 < len(jobs):
                 reading = reader.submit(batch.read, jobs[i + 1])
             writing.append(
-                writer.submit(batch.write, job, receipt, None if image is None else segmenter(image))
+                writer.submit(
+                    batch.write, job, receipt, None if image is None else segmenter(image, batch.fast)
+                )
             )
             if len(writing) > 1:
                 yield writing.popleft().result()
@@ -164,6 +168,7 @@ def segment_files(
     model: PathLike = "default",
     um_per_px: Scale = None,
     device: str = "auto",
+    fast: bool = False,
 ) -> pd.DataFrame:
     "Segment files and folders into `out`, and return the table that is written there."
     out = Path(out)
@@ -175,7 +180,7 @@ def segment_files(
         Segmenter(load_model(model), device),
     )
     weights = f"{__version__} {file_digest(weights_path(model))}"
-    batch = _Batch(out, _as_text(Path(model).name), weights, um_per_px)
+    batch = _Batch(out, _as_text(Path(model).name), weights, um_per_px, fast)
 
     rows, saved = _earlier_rows(out, jobs), time.monotonic()
     try:

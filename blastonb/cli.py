@@ -109,6 +109,7 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     metavar="X[,Y]",
     help="A pixel's size in micrometres. Without it, sizes are in pixels.",
 )
+@click.option("--fast", is_flag=True, help="Trade a little of the default model's accuracy for speed.")
 @_device
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."

@@ -25,7 +25,13 @@ _MASSNET = {"S2-Tconv-B": "paths.Scale-2.S2-Tconv-B"} | {
 }
 _ECSNET = {f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)} | {"Class-Conv": "head.0"}
 _RESUNET = {f"Decoder-{i + 1}": f"decoder.{i}.1" for i in (1, 2, 3)} | {"Class-Conv": "head.0"}
-CAM_LAYERS = {"massnet": _MASSNET, "massnet-no-fbb": _MASSNET, "ecsnet": _ECSNET, "resunet": _RESUNET}
+CAM_LAYERS = {
+    "massnet": _MASSNET,
+    "massnet-no-fbb": _MASSNET,
+    "ecsnet": _ECSNET,
+    "resunet": _RESUNET,
+    "polarnet": _RESUNET,
+}
 
 # %% ../nbs/lib/30_gradcam.ipynb #grad-cam
 class _EachLayer(GradCAM):
@@ -43,12 +49,13 @@ def grad_cam(model: nn.Module, image: Grey) -> dict[str, np.ndarray]:
         raise InputError(
             f"Grad-CAM layers are defined for {', '.join(CAM_LAYERS)}, not for {card.architecture}."
         )
-    names, model = CAM_LAYERS[card.architecture], deepcopy(model).cpu().requires_grad_(False)
-    x = resize(image, card.input_size)
+    polar, size = isinstance(model, PolarNet), card.input_size
+    names, model = CAM_LAYERS[card.architecture], deepcopy(flat_part(model)).cpu().requires_grad_(False)
+    x = unwrap(resize(image, size)) if polar else resize(image, size)
     predicted = model(x)[0].argmax(dim=0).numpy()
     cam = _EachLayer(model, [model.get_submodule(f"{path}.relu") for path in names.values()])
     with torch.enable_grad():
         targets = [SemanticSegmentationTarget(k, (predicted == k).astype(np.float32)) for k in COMPONENTS]
         maps = np.stack([cam(x.clone().requires_grad_(), [target])[0] for target in targets], axis=1)
     cam.activations_and_grads.release()
-    return dict(zip(names, maps, strict=True))
+    return dict(zip(names, wrap(torch.tensor(maps), size, size).numpy() if polar else maps, strict=True))

@@ -7,6 +7,7 @@ __all__ = ['PLAIN', 'to_labels', 'predict', 'score']
 
 # %% ../nbs/lib/26_predict.ipynb #imports
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import torch
@@ -19,11 +20,11 @@ from .ecsnet import ECSNet, clean_up
 from .labels import BG, Grey, Labels
 from .measure import largest_region
 from .metrics import confusion
-from .models import card_of
-from .resunet import ResUNet
+from .models import FINDERS, card_of
+from .resunet import flat_part
 from .speed import Mode
 from .windows import Window
-from .zoom import View, look
+from .zoom import VIEWS, View, look
 
 # %% ../nbs/lib/26_predict.ipynb #to-labels
 def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
@@ -39,19 +40,19 @@ def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
 PLAIN = Mode()
 
 
-def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN) -> tuple[Labels, View]:
+def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN, fast: bool = False) -> tuple[Labels, View]:
     "Labels at the image's size, and the logits that they come from."
     size, device = card_of(model).input_size, next(model.parameters()).device
 
     @torch.no_grad()
-    def network(x: Tensor) -> Tensor:
-        return mode.forward(model, x.to(device)).cpu()
+    def run(part: nn.Module, x: Tensor) -> Tensor:
+        return mode.forward(part, x.to(device)).cpu()
 
-    if isinstance(model, ResUNet):
-        view = look(network, image, size)
+    if card_of(model).architecture in FINDERS:
+        view = look(partial(run, flat_part(model)), partial(run, model), image, size, 1 if fast else VIEWS)
         labels = to_labels(view.logits, view.window[2:])
         return view.window.paste(labels * largest_region(labels != BG), image.shape), view
-    view = View(network(resize(image, size))[0], Window(0, 0, *image.shape))
+    view = View(run(model, resize(image, size))[0], Window(0, 0, *image.shape))
     labels = to_labels(view.logits, image.shape)
     return (clean_up(labels) if isinstance(model, ECSNet) else labels), view
 

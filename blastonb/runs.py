@@ -29,6 +29,7 @@ from .files import InputError
 from .layers import count_flop, count_parameters
 from .losses import LOSSES
 from blastonb.models import (
+    FINDERS,
     NETWORKS,
     OWN,
     WEIGHTS_FILE,
@@ -41,6 +42,7 @@ from blastonb.models import (
 )
 from .predict import score
 from .records import RECORD_FILE, Record, load_record
+from .resunet import flat_part
 from .scenes import STAGINGS
 from .settings import Settings, differences
 from .speed import Mode, pick_device
@@ -72,12 +74,16 @@ CHECKPOINT_FILE = "checkpoint.pt"
 
 
 def _check_names(settings: Settings) -> None:
-    recipes = STAGINGS if settings.network == "resunet" else AUGMENTATIONS
+    recipes = STAGINGS if settings.network in FINDERS else AUGMENTATIONS
     for key, known in [("network", [*NETWORKS]), ("loss", [*LOSSES]), ("augment", [*recipes])]:
         if (name := getattr(settings, key)) not in known and not name.startswith(OWN):
             raise InputError(
                 f"Run '{settings.run}' has the unknown {key} '{name}'; choose from {', '.join(known)}."
             )
+    if settings.network in FINDERS and (settings.batch < 2 or settings.size % 2):
+        raise InputError(
+            f"Run '{settings.run}' learns from scenes, so it needs an even size and a batch of 2 or more."
+        )
 
 
 def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
@@ -97,7 +103,7 @@ def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
 # %% ../nbs/lib/29_runs.ipynb #starting
 def _starting_from(settings: Settings, model: nn.Module) -> Settings:
     card = card_of(model)
-    if card.architecture == "resunet":
+    if card.architecture in FINDERS:
         settings = replace(settings, augment="scenes", loss="dice-ce")
     if card.architecture == "ecsnet":  # each keeps its loss, which its limit on confidence is set for
         settings = replace(settings, loss="generalised-dice")
@@ -139,7 +145,7 @@ def train_run(
     before = {"before": score(model, held_out).sum(axis=0).ravel().tolist()} if settings.start else {}
     folder.mkdir(parents=True, exist_ok=True)
     with damped_brightness(model, 1 if settings.pretrained or settings.start else settings.brightness):
-        history = fit(model, learn, settings, folder / CHECKPOINT_FILE, target)
+        history = fit(flat_part(model), learn, settings, folder / CHECKPOINT_FILE, target)
     learned = {*(card_of(model).learned if settings.start else ()), *(fingerprint(s.image) for s in learn)}
     adapted = bool(settings.start) or settings.augment in ("restyled", "scenes")
     card = Card(settings.network, settings.size, settings.profile, tuple(sorted(learned)), adapted)

@@ -94,8 +94,8 @@ class Segmenter:
         )
         self.model = self.mode.prepare(fold_normalisation(deepcopy(model).eval()).to(target))
 
-    def __call__(self, image: Grey) -> Segmentation:
-        labels, view = predict(self.model, image, self.mode)
+    def __call__(self, image: Grey, fast: bool = False) -> Segmentation:
+        labels, view = predict(self.model, image, self.mode, fast)
         probability, best = view.logits.softmax(dim=0).max(dim=0)
         confidence = float(probability[best != BG].mean().nan_to_num(0))
         reasons = doubts(image, labels, confidence, view.embryos, self.card.architecture, self.card.adapted)
@@ -107,10 +107,13 @@ def _cached(path: Path, changed: int) -> Segmenter:
     return Segmenter(load_model(path))
 
 
-def segment(image: Source, model: PathLike | nn.Module = "default") -> Segmentation:
-    "Segment a file, array or PIL image. `model` is a packaged name, a path, or a network from `load_model`."
+def segment(image: Source, model: PathLike | nn.Module = "default", fast: bool = False) -> Segmentation:
+    """Segment a file, array or PIL image. `model` is a packaged name, a path, or a network from `load_model`.
+
+    With `fast`, the default model looks at the embryo once and not eight times, and is a little less accurate.
+    """
     grey = read_image(image)
     if isinstance(model, nn.Module):
-        return Segmenter(model)(grey)
+        return Segmenter(model)(grey, fast)
     path = weights_path(model).resolve()
-    return _cached(path, path.stat().st_mtime_ns)(grey)
+    return _cached(path, path.stat().st_mtime_ns)(grey, fast)

@@ -28,7 +28,7 @@ class Settings:
     size: int  # side of the network's input, in pixels
     steps: int
     batch: int
-    rate: float  # Adam's learning rate, at its peak
+    rate: float  # the learning rate, at its peak
     schedule: str  # "constant" or "cosine"
     epsilon: float  # Adam's epsilon
     decay: float  # L2 penalty on the weights
@@ -38,6 +38,7 @@ class Settings:
     checkpoint_every: int
     pretrained: bool = False  # whether the encoder starts from ImageNet weights
     brightness: float = 1.0  # how freely a new first layer may respond to plain brightness, from 0 to 1
+    optimiser: str = "adam"  # or "muon"
     start: str = ""  # a trained model to fine-tune, which then sets the network, size and augmentation
 
     def __post_init__(self) -> None:
@@ -48,6 +49,7 @@ class Settings:
             "brightness": (0 <= self.brightness <= 1, "from 0 to 1"),
             "seed": (self.seed >= 0, "0 or more"),
             "schedule": (self.schedule in ("constant", "cosine"), "constant or cosine"),
+            "optimiser": (self.optimiser in ("adam", "muon"), "adam or muon"),
             "score_on": (self.score_on in ("test", "tune"), "test or tune"),
         }
         for key, (holds, rule) in rules.items():

@@ -28,6 +28,7 @@ from .dataset import Sample, digest
 from .files import InputError, atomic
 from .losses import LOSSES
 from .models import OWN
+from .muon import Muon
 from .scenes import STAGINGS, Scenes
 from .settings import Settings, differences
 from .speed import Mode, best_mode
@@ -47,7 +48,7 @@ Augmenter = Callable[[list[int], np.random.Generator], tuple[Tensor, Tensor]]
 def augmenter(samples: Sequence[Sample], settings: Settings, device: torch.device) -> Augmenter:
     "A function from the numbers of some samples to their augmented batch."
     if settings.augment in STAGINGS:
-        return Scenes(samples, settings.size, STAGINGS[settings.augment])
+        return Scenes(samples, settings.size, STAGINGS[settings.augment], settings.network == "polarnet")
     images, labels = (tensor.to(device) for tensor in stack(samples, settings.size))
     return lambda chosen, rng: warp(
         images[chosen], labels[chosen], AUGMENTATIONS[settings.augment].draw(len(chosen), rng)
@@ -84,7 +85,10 @@ def damped_brightness(model: nn.Module, share: float) -> Iterator[None]:
 
 # %% ../nbs/lib/27_train.ipynb #step
 def make_optimiser(model: nn.Module, settings: Settings) -> torch.optim.Optimizer:
-    "Adam, with the L2 penalty on filters only."
+    "Adam, with the L2 penalty on filters only; or Muon, which needs none."
+    if settings.optimiser == "muon":
+        narrow = best_mode(next(model.parameters()).device, training=True).bfloat16
+        return Muon(model, settings.rate, settings.epsilon, torch.bfloat16 if narrow else torch.float32)
     filters, others = ([p for p in model.parameters() if (p.ndim > 1) == wanted] for wanted in (True, False))
     groups: list[dict[str, Any]] = [{"params": filters, "weight_decay": settings.decay}, {"params": others}]
     return torch.optim.Adam(groups, lr=settings.rate, eps=settings.epsilon, foreach=True)

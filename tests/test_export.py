@@ -11,12 +11,12 @@ import blastonb
 from blastonb.augment import resize
 from blastonb.models import Card, save_model
 from blastonb.phantom import phantom
-from blastonb.resunet import ResUNet
+from blastonb.resunet import PolarNet
 
 
-@pytest.mark.parametrize("model", ["massnet", "ecsnet", "resunet.safetensors"])
+@pytest.mark.parametrize("model", ["massnet", "ecsnet", "polarnet.safetensors"])
 def test_onnxruntime_agrees_with_torch_at_any_size(cli, root, save, model):
-    save_model(ResUNet(), Card("resunet", 64, "smoke"), Path("resunet.safetensors"))
+    save_model(PolarNet(), Card("polarnet", 64, "smoke"), Path("polarnet.safetensors"))
     assert cli("export", "--model", model, "--out", "sub/model.onnx").exit_code == 0
     assert [path.name for path in Path("sub").iterdir()] == ["model.onnx"]
     assert str(root).encode() not in Path("sub/model.onnx").read_bytes()

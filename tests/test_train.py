@@ -63,10 +63,10 @@ def test_a_trained_run_can_be_used(cli, save):
 
 def test_the_third_network_trains_and_runs(cli, save):
     smoke = ["--profile", "smoke", "--data", "phantoms"]
-    assert cli("train", "trial-resunet", *smoke, "--out", "run").exit_code == 0
+    assert cli("train", "polarnet", *smoke, "--out", "run").exit_code == 0
     assert cli("train", "finetune", *smoke, "--model", "run", "--out", "tuned").exit_code == 0
     settings = load_record("tuned").settings
-    assert (settings.network, settings.augment, settings.loss) == ("resunet", "scenes", "dice-ce")
+    assert (settings.network, settings.augment, settings.loss) == ("polarnet", "scenes", "dice-ce")
     for command in ("segment", "explain"):
         assert cli(command, save("a.png"), "--out", "out", "--model", "tuned").exit_code == 0
     assert Image.open("out/a/labels.png").size == (208, 192)
