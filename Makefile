@@ -51,8 +51,9 @@ docs: .venv/.dev
 	quarto render .site
 	mv .site/_site _docs
 
-benchmark: .venv/.package
+benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/default.py
 	$(BIN)/python benchmarks/folder.py
 
 .venv/.package: pyproject.toml

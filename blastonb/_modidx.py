@@ -244,6 +244,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'blastonb.models.checksum': ('lib/models.html#checksum', 'blastonb/models.py'),
                                  'blastonb.models.load_model': ('lib/models.html#load_model', 'blastonb/models.py'),
                                  'blastonb.models.save_model': ('lib/models.html#save_model', 'blastonb/models.py'),
+                                 'blastonb.models.shipped_runs': ('lib/models.html#shipped_runs', 'blastonb/models.py'),
                                  'blastonb.models.weights_path': ('lib/models.html#weights_path', 'blastonb/models.py')},
             'blastonb.morphometry_plots': { 'blastonb.morphometry_plots.bland_altman': ( 'lib/morphometry_plots.html#bland_altman',
                                                                                          'blastonb/morphometry_plots.py'),

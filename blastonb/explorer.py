@@ -47,11 +47,14 @@ def _facts(result: Segmentation, scale: Scale) -> str:
     return f"<b>{result.status}</b> {html.escape(result.reason)}<table style='line-height:1.4'>{rows}</table>"
 
 # %% ../nbs/lib/37_explorer.ipynb #explorer
+_MODELS = ("default", "massnet", "ecsnet")
+
+
 class Explorer(widgets.VBox):
     "A widget that shows one image of a folder at a time."
 
     def __init__(
-        self, folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = ("massnet", "ecsnet")
+        self, folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = _MODELS
     ) -> None:
         pixel_size(um_per_px)
         self.scale, self.jobs = um_per_px, find_images([folder])
@@ -111,8 +114,6 @@ class Explorer(widgets.VBox):
             self.picture.value, self.facts.value = b"", f"<b>error</b> {html.escape(str(error))}"
 
 
-def explore(
-    folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = ("massnet", "ecsnet")
-) -> Explorer:
+def explore(folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = _MODELS) -> Explorer:
     "A widget to step through a folder of images. Make it the last line of a notebook cell."
     return Explorer(folder, um_per_px, models)

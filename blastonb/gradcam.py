@@ -18,6 +18,8 @@ from .augment import resize
 from .files import InputError
 from .labels import COMPONENTS, Grey
 from .models import card_of
+from .polar import unwrap, wrap
+from .resunet import PolarNet, flat_part
 
 # %% ../nbs/lib/30_gradcam.ipynb #layers
 _MASSNET = {"S2-Tconv-B": "paths.Scale-2.S2-Tconv-B"} | {

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['NETWORKS', 'FINDERS', 'OWN', 'WEIGHTS_FILE', 'WEIGHTS_FORMAT', 'PACKAGED', 'build_network', 'Card', 'card_of',
-           'checksum', 'save_model', 'weights_path', 'load_model']
+           'checksum', 'save_model', 'shipped_runs', 'weights_path', 'load_model']
 
 # %% ../nbs/lib/25_models.ipynb #imports
 import hashlib
@@ -101,6 +101,12 @@ def save_model(model: nn.Module, card: Card, path: Path) -> str:
 
 # %% ../nbs/lib/25_models.ipynb #load-model
 PACKAGED = {"default": "massnet", "massnet": "massnet", "ecsnet": "ecsnet"}
+
+
+def shipped_runs(runs: Path) -> list[Path]:
+    "The finished runs in a folder that stand for the packaged models, with the default one first."
+    folders = [runs / name for name in dict.fromkeys(PACKAGED.values())]
+    return [folder for folder in folders if (folder / WEIGHTS_FILE).exists()]
 
 
 def weights_path(name_or_path: PathLike) -> Path:

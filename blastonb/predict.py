@@ -57,6 +57,6 @@ def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN, fast: bool = Fals
     return (clean_up(labels) if isinstance(model, ECSNet) else labels), view
 
 
-def score(model: nn.Module, samples: Sequence[Sample]) -> np.ndarray:
+def score(model: nn.Module, samples: Sequence[Sample], fast: bool = False) -> np.ndarray:
     "One confusion matrix for each sample, computed in plain float32."
-    return np.stack([confusion(sample.labels, predict(model, sample.image)[0]) for sample in samples])
+    return np.stack([confusion(s.labels, predict(model, s.image, fast=fast)[0]) for s in samples])

@@ -19,7 +19,7 @@ from .attention import record_attention
 from .dataset import Sample, is_synthetic, load_dataset, read_grades
 from .files import InputError, PathLike, asset, atomic, refuse_foreign
 from .gallery import write_index
-from .models import PACKAGED, load_model
+from .models import load_model, shipped_runs
 from .records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, ROBUSTNESS_FILE, load_record
 from .robustness import record_robustness
 from .runs import train_run
@@ -44,6 +44,7 @@ def run_notebook(path: Path, parameters: Mapping[str, str], folder: Path) -> Non
 PAPERS = {"massnet": "MASS-Net", "ecsnet": "ECS-Net"}
 NOTEBOOKS = PAPERS | {
     "claims": "Which claims hold?",
+    "polarnet": "The default model",
     "measurements": "Which measurements can be trusted?",
     "robustness": "How robust are the models?",
 }
@@ -51,14 +52,14 @@ NOTEBOOKS = PAPERS | {
 
 def complete_records(runs: Path, data: PathLike) -> None:
     "Add the tables on attention, measurements and robustness to the records that lack them."
-    samples, default = load_dataset(data), runs / PACKAGED["default"]
+    samples, default = load_dataset(data), shipped_runs(runs)[0]
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples)
     if not (default / MORPHOMETRY_FILE).exists():
         record_validation(default, load_model(default), samples, read_grades(data))
-    for run in PACKAGED.values():
-        if not (runs / run / ROBUSTNESS_FILE).exists():
-            record_robustness(runs / run, samples)
+    for run in shipped_runs(runs):
+        if not (run / ROBUSTNESS_FILE).exists():
+            record_robustness(run, samples)
 
 
 def _find_runs(out: Path, profile: str) -> Path:
@@ -67,8 +68,9 @@ def _find_runs(out: Path, profile: str) -> Path:
     )
     if runs is None or not all((runs / paper / RECORD_FILE).exists() for paper in PAPERS):
         raise InputError(f"The profile '{profile}' has no finished runs: add --retrain and --data.")
-    for paper in PAPERS:  # found here, damage gets one sentence and not a notebook's traceback
-        load_model(runs / paper)
+    # Found here, damage gets one sentence and not a notebook's traceback.
+    for run in {*(runs / paper for paper in PAPERS), *shipped_runs(runs)}:
+        load_model(run)
     for path in runs.glob(f"*/{RECORD_FILE}"):
         load_record(path.parent)
     return runs
@@ -118,7 +120,7 @@ def reproduce(
             train_run(run, samples, runs / run.run, device)
         complete_records(runs, data)
 
-    checks = [check_record(runs / paper, samples) for paper in PAPERS if samples]
+    checks = [check_record(run, samples) for run in shipped_runs(runs) if samples]
     for line in checks:
         say(line)
     with TemporaryDirectory() as temporary:

@@ -166,6 +166,9 @@ def train_run(
         [(i + 1, *row) for i, row in enumerate(history.log)], columns=["step", "loss", "accuracy"]
     )
     images = pd.DataFrame([(sample.name, sample.group) for sample in held_out], columns=["image", "group"])
-    Record(settings, facts, log, images, score(load_model(folder, deepcopy(network)), held_out)).save(folder)
+    saved = load_model(folder, deepcopy(network))
+    if settings.network in FINDERS:
+        facts["fast"] = score(saved, held_out, fast=True).sum(axis=0).ravel().tolist()
+    Record(settings, facts, log, images, score(saved, held_out)).save(folder)
     (folder / CHECKPOINT_FILE).unlink()
     return load_record(folder)

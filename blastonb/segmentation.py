@@ -110,7 +110,7 @@ def _cached(path: Path, changed: int) -> Segmenter:
 def segment(image: Source, model: PathLike | nn.Module = "default", fast: bool = False) -> Segmentation:
     """Segment a file, array or PIL image. `model` is a packaged name, a path, or a network from `load_model`.
 
-    With `fast`, the default model looks at the embryo once and not eight times, and is a little less accurate.
+    With `fast`, the default model looks at the embryo only once, and is a little less accurate.
     """
     grey = read_image(image)
     if isinstance(model, nn.Module):

@@ -32,6 +32,7 @@ website:
           - { text: MASS-Net, href: nbs/papers/massnet.ipynb }
           - { text: ECS-Net, href: nbs/papers/ecsnet.ipynb }
           - nbs/papers/claims.ipynb
+          - nbs/papers/polarnet.ipynb
           - nbs/papers/measurements.ipynb
           - nbs/papers/robustness.ipynb
           - { text: All figures and tables, href: figures/index.md }

@@ -33,7 +33,7 @@ def test_committed_figures_are_current(cli, root):
 
 def test_smoke_retrains_every_run(cli):
     result = cli("reproduce", "--retrain", "--profile", "smoke", "--data", "phantoms")
-    assert result.exit_code == 0 and result.output.count("record agrees") == 2
+    assert result.exit_code == 0 and result.output.count("record agrees") == 3
     assert not Path("figures").exists() and Path("local-figures/.gitignore").read_text() == "*\n"
     assert set(OUTPUTS) <= set(files("local-figures"))
 
@@ -46,7 +46,7 @@ def test_smoke_retrains_every_run(cli):
 
 def test_with_the_real_data(cli, real_data, root):
     result = cli("reproduce", "--data", real_data)
-    assert result.exit_code == 0 and result.output.count("record agrees") == 2
+    assert result.exit_code == 0 and result.output.count("record agrees") == 3
     assert not Path("figures").exists() and Path("local-figures/.gitignore").exists()
     assert (
         "Best test image; Median test image; Worst test image" in Path("local-figures/index.md").read_text()

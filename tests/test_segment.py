@@ -22,7 +22,7 @@ def table():
 def predicted(monkeypatch):
     """A list that grows by one for each image that reaches the network."""
     seen, original = [], Segmenter.__call__
-    monkeypatch.setattr(Segmenter, "__call__", lambda self, image: seen.append(1) or original(self, image))
+    monkeypatch.setattr(Segmenter, "__call__", lambda *arguments: seen.append(1) or original(*arguments))
     return seen
 
 
@@ -81,6 +81,7 @@ def test_only_what_changed_is_done_again(cli, save, pixels, predicted):
     save("in/a.png", pixels[::-1])
     Path("out/b/te.png").unlink()
     assert (run(), run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--model", "ecsnet")) == (2, 3, 3)
+    assert (run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--fast")) == (3, 3)
     assert not table().filter(like="_px").columns.any()
 
 
