@@ -22,16 +22,20 @@ def _pieces(mask: np.ndarray) -> int:
     return int((sizes > 0.2 * sizes.max()).sum())
 
 
-def _framing(labels: Labels, box: Labels, embryos: int | None) -> dict[str, bool]:
+def _is_cut(labels: Labels) -> bool:
     sides = (labels[0], labels[-1], labels[:, 0], labels[:, -1])
-    touching = [
-        (side > ZP).sum() / n > 0.12 or (side > BG).sum() / n > 0.45
-        for side, n in zip(sides, np.repeat(box.shape[::-1], 2), strict=True)
-    ]
+    extents = np.repeat([labels.any(axis=0).sum(), labels.any(axis=1).sum()], 2)
+    return any(
+        (side > ZP).sum() > 0.12 * n or (side > BG).sum() > 0.45 * n
+        for side, n in zip(sides, extents, strict=True)
+    )
+
+
+def _framing(labels: Labels, box: Labels, embryos: int | None, overview: Labels | None) -> dict[str, bool]:
     return {
         "There seems to be more than one embryo.": max(embryos or 0, _pieces(box != BG), _pieces(box > ZP))
         > 1,
-        "The embryo is cut by the frame.": any(touching),
+        "The embryo is cut by the frame.": _is_cut(labels) or (overview is not None and _is_cut(overview)),
         "The embryo is small in the frame: crop the image closer.": embryos is None
         and (labels != BG).mean() < 0.3,
     }
@@ -64,7 +68,7 @@ def sharpness(image: Grey) -> float:
     return float((small - soft).std() / ((soft - ndimage.gaussian_filter(small, 4)).std() + 1e-9))
 
 # %% ../nbs/lib/32_review.ipynb #doubts
-MIN_CONFIDENCE = {"massnet": 0.985, "ecsnet": 0.88, "resunet": 0.87}
+MIN_CONFIDENCE = {"massnet": 0.985, "ecsnet": 0.88, "resunet": 0.87, "polarnet": 0.91}
 
 
 def doubts(
@@ -74,10 +78,12 @@ def doubts(
     embryos: int | None = None,
     architecture: str = "",
     adapted: bool = False,
+    overview: Labels | None = None,
 ) -> list[str]:
     """Reasons to review a result, if any.
 
-    `confidence` is the mean probability of the embryo's labels. `embryos` is a count, if the model made one.
+    `confidence` is the mean probability of the embryo's labels. `embryos` and `overview` are the count
+    and the labels from a first look at the whole frame, if the model took one.
     """
     if min(image.shape) < 64:
         return ["The image is too small to show an embryo's components."]
@@ -90,7 +96,7 @@ def doubts(
         return ["The embryo has too few pixels to show its components."]
     stride = max(1, min(box.shape) // 150)  # the checks need no more detail than this
     coarse = box[::stride, ::stride]
-    checks = _framing(labels, box, embryos) | _anatomy(coarse, largest_region(coarse != BG))
+    checks = _framing(labels, box, embryos, overview) | _anatomy(coarse, largest_region(coarse != BG))
     checks["The network is unsure of its labels."] = confidence < MIN_CONFIDENCE.get(architecture, 0.97)
     checks["The image is too blurred for this model."] = not adapted and sharpness(image) < MIN_SHARPNESS
     return [reason for reason, failed in checks.items() if failed]

@@ -98,7 +98,9 @@ class Segmenter:
         labels, view = predict(self.model, image, self.mode, fast)
         probability, best = view.logits.softmax(dim=0).max(dim=0)
         confidence = float(probability[best != BG].mean().nan_to_num(0))
-        reasons = doubts(image, labels, confidence, view.embryos, self.card.architecture, self.card.adapted)
+        reasons = doubts(
+            image, labels, confidence, view.embryos, self.card.architecture, self.card.adapted, view.overview
+        )
         return Segmentation(image, labels, confidence, " ".join(reasons), view)
 
 

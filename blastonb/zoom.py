@@ -17,7 +17,7 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from .augment import resize
-from .labels import BG, ZP, Grey
+from .labels import BG, ZP, Grey, Labels
 from .measure import largest_region
 from .scenes import MARGIN
 from .windows import Window
@@ -27,11 +27,11 @@ Network = Callable[[Tensor], Tensor]
 
 
 def _best(logits: Tensor) -> np.ndarray:
-    return logits.max(dim=0).indices.numpy()
+    return logits.max(dim=0).indices.byte().numpy()
 
 
-def find(network: Network, image: Grey, size: int) -> tuple[Window, int]:
-    "The close-up window of the largest embryo, and the number of embryos. With none, the whole frame."
+def find(network: Network, image: Grey, size: int) -> tuple[Window, int, Labels]:
+    "The close-up window of the largest embryo (or else the frame), the number of embryos, and coarse labels."
     frame, scale = Window(0, 0, *image.shape), size / 2 / math.sqrt(image.size)
     shape = [min(2 * size, max(16, round(side * scale))) for side in image.shape]
     labels = _best(
@@ -40,21 +40,26 @@ def find(network: Network, image: Grey, size: int) -> tuple[Window, int]:
     insides = label(labels > ZP)
     areas = np.bincount(insides[insides > 0], minlength=1)
     if areas.max() < 0.002 * labels.size:
-        return frame, 0
+        return frame, 0, labels
     near = (
         frame.around(insides == areas.argmax(), 1.4)
         if (count := int((areas > 0.25 * areas.max()).sum())) > 1
         else None
     )
-    return near or frame.around(largest_region(labels != BG), MARGIN), count
+    return (
+        near or frame.around(largest_region(labels != BG), MARGIN),
+        count,
+        labels * largest_region(labels != BG),
+    )
 
 # %% ../nbs/lib/18_zoom.ipynb #look
 class View(NamedTuple):
-    "Logits (5, size, size) for one window of an image, and the number of embryos if they were counted."
+    "Logits (5, size, size) for one window of an image; and what an overview showed, if there was one."
 
     logits: Tensor
     window: Window
     embryos: int | None = None
+    overview: Labels | None = None
 
 
 VIEWS = 8
@@ -68,7 +73,7 @@ def _seen_from(side: int, network: Network, x: Tensor) -> Tensor:
 
 def look(finder: Network, network: Network, image: Grey, size: int, views: int = VIEWS) -> View:
     "Find the embryo and segment its close-up, averaged over up to eight `views`."
-    window, count = find(finder, image, size)
+    window, count, overview = find(finder, image, size)
     logits = network(x := resize(window.cut(image), size))[0]
     if count and (embryo := largest_region(_best(logits) != BG)).mean() > 0.1:
         better = window.around(embryo, MARGIN)
@@ -76,4 +81,4 @@ def look(finder: Network, network: Network, image: Grey, size: int, views: int =
             window = better
             logits = network(x := resize(window.cut(image), size))[0]
     others = [_seen_from(side, network, x) for side in range(1, views)]
-    return View(torch.stack([logits, *others]).mean(dim=0), window, count)
+    return View(torch.stack([logits, *others]).mean(dim=0), window, count, overview)

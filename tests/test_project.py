@@ -45,7 +45,7 @@ def test_packaged_records_are_of_the_declared_runs(folder):
     assert record.facts["data"]["sha256"] == blastonb.load_record(RECORDS[0]).facts["data"]["sha256"]
 
 
-@pytest.mark.parametrize("name", ["massnet", "ecsnet"])
+@pytest.mark.parametrize("name", ["default", "massnet", "ecsnet"])
 def test_weights_record_and_readme_belong_together(root, name):
     record = blastonb.load_record(weights_path(name).parent)
     with safe_open(weights_path(name), "pt") as file:
