@@ -100,7 +100,7 @@ def save_model(model: nn.Module, card: Card, path: Path) -> str:
     return sha
 
 # %% ../nbs/lib/25_models.ipynb #load-model
-PACKAGED = {"default": "massnet", "massnet": "massnet", "ecsnet": "ecsnet"}
+PACKAGED = {"default": "polarnet", "polarnet": "polarnet", "massnet": "massnet", "ecsnet": "ecsnet"}
 
 
 def shipped_runs(runs: Path) -> list[Path]:

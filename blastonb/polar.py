@@ -35,6 +35,9 @@ def unwrap(x: Tensor, mode: str = "bilinear") -> Tensor:
 
 def wrap(sheets: Tensor, height: int, width: int) -> Tensor:
     "Sheets as images again. The corners, which no ray reaches, repeat the last row."
-    down, across = torch.broadcast_tensors(_steps(height, sheets)[:, None], _steps(width, sheets) + 1e-7)
+    nudge = 1e-7  # on the axes, runtimes disagree about atan2
+    down, across = torch.broadcast_tensors(
+        _steps(height, sheets)[:, None] + nudge, _steps(width, sheets) + nudge
+    )
     row = 2 * ((down**2 + across**2).sqrt() / _REACH) ** (1 / _POWER) - 1
     return _read(sheets, torch.stack([torch.atan2(down, across) / _TURN, row], dim=-1))
