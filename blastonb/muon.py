@@ -48,6 +48,6 @@ class Muon(torch.optim.Adam):
             change = orthogonalise(ahead.to(self.dtype).flatten(1)).float().reshape(weight.shape)
             length = weight.norm()
             weight -= change * (group["lr"] * length / (change.norm() + 1e-12))
-            weight *= length / weight.norm()
+            weight *= length / (weight.norm() + 1e-12)
             weight.grad = None  # so that Adam passes over it
         super().step()

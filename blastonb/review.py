@@ -68,7 +68,7 @@ def sharpness(image: Grey) -> float:
     return float((small - soft).std() / ((soft - ndimage.gaussian_filter(small, 4)).std() + 1e-9))
 
 # %% ../nbs/lib/32_review.ipynb #doubts
-MIN_CONFIDENCE = {"massnet": 0.985, "ecsnet": 0.88, "resunet": 0.87, "polarnet": 0.91}
+MIN_CONFIDENCE = {"massnet": 0.985, "ecsnet": 0.88, "resunet": 0.87, "polarnet": 0.93}
 
 
 def doubts(
