@@ -1,6 +1,7 @@
 """Time the default model's whole prediction beside two plain forward passes. For an idle Linux machine."""
 
 import resource
+from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -9,7 +10,6 @@ import pandas as pd
 import torch
 from speed import seconds
 
-from blastonb.massnet import MASSNet
 from blastonb.models import load_model
 from blastonb.phantom import phantom
 from blastonb.segmentation import Segmenter
@@ -22,7 +22,7 @@ def unet() -> torch.nn.Module:
     return smp.Unet("resnet34", encoder_weights=None, in_channels=1, classes=5)
 
 
-def forward(network: type, side: int) -> float:
+def forward(network: Callable[[], torch.nn.Module], side: int) -> float:
     with torch.no_grad():
         return seconds(partial(network().eval(), torch.rand(1, 1, side, side)), 9)
 
@@ -33,7 +33,7 @@ def whole(fast: bool, exact: bool) -> float:
 
 
 TASKS = {
-    "MASS-Net, one plain pass at 400 px": partial(forward, MASSNet, 400),
+    "MASS-Net, one plain pass at 400 px": partial(forward, partial(load_model, "massnet"), 400),
     "ResNet-34 U-Net, one plain pass at 384 px": partial(forward, unet, 384),
     "default": partial(whole, fast=False, exact=False),
     "default, float32": partial(whole, fast=False, exact=True),
@@ -48,7 +48,8 @@ def measure(task: str) -> tuple[str, float, float]:
 
 def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:  # for its own peak
-        table = pd.DataFrame(pool.map(measure, TASKS), columns=["Task", "ms", "Peak memory (GB)"])
+        table = pd.DataFrame(pool.map(measure, [*TASKS] * 3), columns=["Task", "ms", "Peak memory (GB)"])
+    table = table.groupby("Task", sort=False, as_index=False).median()
     table["Times as fast"] = table["ms"][0] / table["ms"]
     print(table.to_markdown(index=False, floatfmt=("", ".0f", ".2f", ".1f")))
 

@@ -314,6 +314,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                  'blastonb.review._framing': ('lib/review.html#_framing', 'blastonb/review.py'),
                                  'blastonb.review._is_cut': ('lib/review.html#_is_cut', 'blastonb/review.py'),
                                  'blastonb.review._pieces': ('lib/review.html#_pieces', 'blastonb/review.py'),
+                                 'blastonb.review._solidity': ('lib/review.html#_solidity', 'blastonb/review.py'),
                                  'blastonb.review.doubts': ('lib/review.html#doubts', 'blastonb/review.py'),
                                  'blastonb.review.sharpness': ('lib/review.html#sharpness', 'blastonb/review.py')},
             'blastonb.robustness': { 'blastonb.robustness._matrices': ('lib/robustness.html#_matrices', 'blastonb/robustness.py'),

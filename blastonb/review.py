@@ -9,7 +9,8 @@ __all__ = ['MIN_SHARPNESS', 'MIN_CONFIDENCE', 'sharpness', 'doubts']
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from skimage.measure import label, regionprops
+from scipy.spatial import ConvexHull
+from skimage.measure import label
 
 from .labels import BG, BL, ICM, TE, ZP, Grey, Labels
 from .measure import largest_region, ring_profile
@@ -41,6 +42,12 @@ def _framing(labels: Labels, box: Labels, embryos: int | None, overview: Labels 
     }
 
 # %% ../nbs/lib/32_review.ipynb #anatomy
+def _solidity(mask: np.ndarray) -> float:
+    "The share of its convex hull that a mask fills. scikit-image would draw the hull, which is slow."
+    upper_corners = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False))
+    return float(mask.sum() / ConvexHull(np.vstack([upper_corners, np.add(upper_corners, (1, 0))])).volume)
+
+
 def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
     inside = embryo & (labels != ZP)
     zona = np.isfinite(ring_profile(labels == ZP, embryo, (1, 1))).mean()
@@ -53,7 +60,7 @@ def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
         "The inner cell mass is in several pieces.": _pieces(labels == ICM) > 1,
         "Hardly any trophectoderm was found.": share[TE] < 0.05,
         "The zona does not enclose the embryo.": zona < 0.9,
-        "The outline is too ragged for an embryo.": regionprops(embryo.view(np.uint8))[0].solidity < 0.96,
+        "The outline is too ragged for an embryo.": _solidity(embryo) < 0.955,
         "Some labels lie where no such component can be.": misplaced > 0.02 * embryo.sum(),
     }
 
