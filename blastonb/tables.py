@@ -80,7 +80,11 @@ def results(table: str, runs: Path, experiments: Experiments) -> pd.DataFrame:
             rows.append({"method": EXTRA, "source": "ours", **ours(load_record(runs / run))})
     extras = ["mean_low", "mean_high", "mean_per_image", "run", "budget", "note"]
     frame = pd.DataFrame(rows, columns=["method", "source", "profile", *SCORES, "params", *extras])
-    return frame.astype({"params": "Int64"}).round(2)
+    digits = dict.fromkeys(frame, 2) | {
+        "mean_low": 4,
+        "mean_high": 4,
+    }  # these two are rounded again for display
+    return frame.astype({"params": "Int64"}).round(digits)
 
 
 def readable(frame: pd.DataFrame) -> pd.DataFrame:

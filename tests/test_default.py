@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import skimage.data
+import torch
 
 import blastonb
 from blastonb.dataset import with_role
@@ -14,6 +15,7 @@ from blastonb.metrics import confusion, mean_jaccard
 from blastonb.models import weights_path
 from blastonb.phantom import phantom
 from blastonb.robustness import summarise
+from blastonb.scenes import _without_cavity
 from blastonb.segmentation import Segmenter
 
 IMAGE, TRUTH = phantom(0, (300, 320))
@@ -76,6 +78,17 @@ def test_real_embryos_that_are_cut(real_samples):
             "cut by the frame"
             in blastonb.segment(sample.image[:, columns[len(columns) // 6] :], fast=True).reason
         )
+
+
+def test_real_embryos_with_their_cavity_filled(real_samples):
+    for sample in with_role(real_samples, "tune")[:4]:
+        side = min(sample.image.shape)
+        pair = (
+            torch.nn.functional.interpolate(torch.tensor(a)[None, None], side)
+            for a in (sample.image, sample.labels)
+        )
+        filled = _without_cavity(*pair, np.random.default_rng(0))[0][0, 0].numpy()
+        assert "no cavity" in blastonb.segment(filled.clip(0, 1), fast=True).reason
 
 
 def test_reduced_precision_agrees_on_real_images(real_samples):

@@ -8,12 +8,14 @@ import tomllib
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from safetensors import safe_open
 
 import blastonb
 from blastonb.files import asset
 from blastonb.intervals import interval
+from blastonb.metrics import mean_jaccard
 from blastonb.models import weights_path
 from blastonb.settings import Experiments
 
@@ -52,6 +54,14 @@ def test_weights_record_and_readme_belong_together(root, name):
         assert record.facts["weights_sha256"] in file.metadata()["blastonb"]
     row = "**{:.2f}** | {:.1f}–{:.1f}".format(*interval(record.matrices, record.images.group))
     assert row in (root / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_manual_quotes_the_fine_tuning_record(root):
+    record = blastonb.load_record(root / "benchmarks/finetune-record")
+    clean = blastonb.load_record(weights_path("default").parent).matrices
+    manual = (root / "docs/own-data.md").read_text(encoding="utf-8")
+    for matrices in (clean, np.reshape(record.facts["before"], (1, 5, 5)), record.matrices):
+        assert f"| {mean_jaccard(matrices):.1f} |" in manual
 
 
 def test_no_prose_is_lost_on_the_site(root):
