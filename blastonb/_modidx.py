@@ -171,6 +171,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
             'blastonb.images': { 'blastonb.images._from_array': ('lib/images.html#_from_array', 'blastonb/images.py'),
                                  'blastonb.images._from_pil': ('lib/images.html#_from_pil', 'blastonb/images.py'),
                                  'blastonb.images._from_tiff': ('lib/images.html#_from_tiff', 'blastonb/images.py'),
+                                 'blastonb.images._luma': ('lib/images.html#_luma', 'blastonb/images.py'),
                                  'blastonb.images._pages': ('lib/images.html#_pages', 'blastonb/images.py'),
                                  'blastonb.images._tiff_pages': ('lib/images.html#_tiff_pages', 'blastonb/images.py'),
                                  'blastonb.images.check_size': ('lib/images.html#check_size', 'blastonb/images.py'),

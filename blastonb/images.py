@@ -43,6 +43,14 @@ def check_size(height: int, width: int) -> None:
         raise InputError(f"it has {width} x {height} pixels, and the limit is 100 megapixels")
 
 
+def _luma(colour: Grey) -> Grey:
+    "Step by step: a matrix product rounds differently on different processors, and digests would differ."
+    grey = np.zeros(colour.shape[:2], np.float32)
+    for k, weight in enumerate(np.array([0.299, 0.587, 0.114], np.float32)):
+        grey += np.multiply(colour[..., k], weight, dtype=np.float64)
+    return grey
+
+
 def _from_array(values: np.ndarray) -> Grey:
     shape_fits = values.ndim == 2 or (values.ndim == 3 and values.shape[2] <= 4)
     if not shape_fits or values.size == 0 or values.dtype.kind not in "buif":
@@ -58,9 +66,7 @@ def _from_array(values: np.ndarray) -> Grey:
     if values.min() < -0.25 * white:
         raise InputError("it holds negative values, so its black level is unknown")
     grey = values.astype(np.float32) / np.float32(white)
-    if grey.ndim == 3:
-        grey = grey @ np.array([0.299, 0.587, 0.114], np.float32)
-    return grey.clip(0, 1)
+    return (_luma(grey) if grey.ndim == 3 else grey).clip(0, 1)
 
 # %% ../nbs/lib/02_images.ipynb #from-pil
 def _from_pil(picture: Image.Image) -> Grey:

@@ -22,6 +22,12 @@ def test_labels(real_samples):
     assert 100 * counts.sum(axis=0) / counts.sum() == pytest.approx([42, 15, 11, 8, 25], abs=1.5)
 
 
+def test_the_digest_is_the_same_on_every_processor(real_samples):
+    assert (
+        digest(real_samples) == blastonb.load_record(weights_path("default").parent).facts["data"]["sha256"]
+    )
+
+
 def test_no_image_is_in_the_split_twice(real_samples):
     assert len({sample.image.tobytes() for sample in real_samples}) == len(real_samples)
 
