@@ -11,8 +11,9 @@ import torch
 
 from blastonb.models import load_model
 from blastonb.runs import environment
+from blastonb.segmentation import Segmenter
 from blastonb.settings import Experiments
-from blastonb.speed import Mode, best_mode, fold_normalisation, tune_process
+from blastonb.speed import Mode, best_mode, tune_process
 from blastonb.train import make_optimiser, train_step
 
 CPU = torch.device("cpu")
@@ -43,7 +44,7 @@ def measure(network: str, tuned: bool) -> dict[str, float]:
     }
 
     mode = best_mode(CPU, training=False) if tuned else Mode()
-    model = mode.prepare(fold_normalisation(load_model(network))) if tuned else load_model(network)
+    model = Segmenter(load_model(network), "cpu").model if tuned else load_model(network)
     with torch.no_grad():
         for side in (size, 400):
             image = torch.rand(1, 1, side, side)

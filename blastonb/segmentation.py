@@ -24,7 +24,7 @@ from .models import card_of, load_model, weights_path
 from .predict import predict
 from .report import preview
 from .review import doubts
-from .speed import best_mode, fold_normalisation, pick_device
+from .speed import best_mode, fold_normalisation, keep_input_exact, pick_device
 from .zoom import View
 
 # %% ../nbs/lib/33_segmentation.ipynb #result
@@ -92,7 +92,9 @@ class Segmenter:
             if exact
             else best_mode(target, training=False)
         )
-        self.model = self.mode.prepare(fold_normalisation(deepcopy(model).eval()).to(target))
+        self.model = self.mode.prepare(
+            keep_input_exact(fold_normalisation(deepcopy(model).eval())).to(target)
+        )
 
     def __call__(self, image: Grey, fast: bool = False) -> Segmentation:
         labels, view = predict(self.model, image, self.mode, fast)

@@ -16,7 +16,6 @@ from blastonb.models import weights_path
 from blastonb.phantom import phantom
 from blastonb.robustness import summarise
 from blastonb.scenes import _without_cavity
-from blastonb.segmentation import Segmenter
 
 IMAGE, TRUTH = phantom(0, (300, 320))
 
@@ -89,9 +88,3 @@ def test_real_embryos_with_their_cavity_filled(real_samples):
         )
         filled = _without_cavity(*pair, np.random.default_rng(0))[0][0, 0].numpy()
         assert "no cavity" in blastonb.segment(filled.clip(0, 1), fast=True).reason
-
-
-def test_reduced_precision_agrees_on_real_images(real_samples):
-    exact = Segmenter(blastonb.load_model(), exact=True)
-    for sample in with_role(real_samples, "tune")[:8]:
-        assert (blastonb.segment(sample.image).labels == exact(sample.image).labels).mean() > 0.995

@@ -14,6 +14,7 @@ from blastonb.labels import BL
 from blastonb.metrics import confusion, mean_jaccard
 from blastonb.models import weights_path
 from blastonb.review import doubts
+from blastonb.segmentation import Segmenter
 
 
 def test_labels(real_samples):
@@ -59,3 +60,10 @@ def test_the_tuned_path_scores_as_recorded(real_samples, model):
     matrices = np.stack([confusion(s.labels, blastonb.segment(s.image, model).labels) for s in samples])
     record = blastonb.load_record(weights_path(model).parent)
     assert mean_jaccard(matrices) == pytest.approx(mean_jaccard(record.matrices), abs=0.2)
+
+
+@pytest.mark.parametrize("model", ["default", "massnet", "ecsnet"])
+def test_reduced_precision_agrees_with_float32(real_samples, model):
+    exact = Segmenter(blastonb.load_model(model), exact=True)
+    images = [sample.image for sample in with_role(real_samples, "tune")[:8]]
+    assert np.mean([(blastonb.segment(x, model).labels == exact(x).labels).mean() for x in images]) > 0.998
