@@ -10,7 +10,7 @@ figures: .venv/.package
 
 ## Everything that CI runs. Tests on the real images run when BLASTONB_DATA is set.
 test: lint notebooks
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

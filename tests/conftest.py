@@ -13,6 +13,11 @@ from blastonb.phantom import phantom
 REAL_DATA = os.environ.get("BLASTONB_DATA")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests go first, so that parallel workers finish together."""
+    items.sort(key=lambda item: item.path.name != "test_reproduce.py")
+
+
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
     """Each test runs in an empty folder, with no data set unless it asks for one."""
