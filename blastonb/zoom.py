@@ -41,16 +41,9 @@ def find(network: Network, image: Grey, size: int) -> tuple[Window, int, Labels]
     areas = np.bincount(insides[insides > 0], minlength=1)
     if areas.max() < 0.002 * labels.size:
         return frame, 0, labels
-    near = (
-        frame.around(insides == areas.argmax(), 1.4)
-        if (count := int((areas > 0.25 * areas.max()).sum())) > 1
-        else None
-    )
-    return (
-        near or frame.around(largest_region(labels != BG), MARGIN),
-        count,
-        labels * largest_region(labels != BG),
-    )
+    count, whole = int((areas > 0.25 * areas.max()).sum()), largest_region(labels != BG)
+    window = frame.around(insides == areas.argmax(), 1.4) if count > 1 else frame.around(whole, MARGIN)
+    return window, count, labels * whole
 
 # %% ../nbs/lib/18_zoom.ipynb #look
 class View(NamedTuple):
