@@ -7,7 +7,6 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from scipy import ndimage
 
 from blastonb.dataset import Sample, load_dataset, with_role
@@ -31,7 +30,7 @@ def main(data: str, out: str) -> None:
     record = train_run(Experiments().settings("finetune", "cpu"), [*map(dark_field, chosen)], Path(out))
     scores = {
         "unchanged images": load_record(weights_path("default").parent).matrices,
-        "dark field, before": np.reshape(record.facts["before"], (1, 5, 5)),
+        "dark field, before": record.summed("before"),
         f"dark field, after {record.facts['data']['trained']} images": record.matrices,
     }
     for name, matrices in scores.items():

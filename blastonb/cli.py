@@ -140,7 +140,7 @@ def _print_scores(matrices: Any, groups: list[str], what: str, before: Any = Non
     )
     rows = {"pooled": pooled(matrices), "per image": per_image(matrices)}
     if before is not None:
-        rows = {"before": pooled(np.reshape(before, (1, *matrices.shape[1:]))), "after": rows["pooled"]}
+        rows = {"before": pooled(before), "after": rows["pooled"]}
     for name, scores in rows.items():
         click.echo(f"{name:10}" + "".join(f"{value:8.2f}" for value in (*scores, np.nanmean(scores))))
     if before is not None and np.nanmean(rows["after"]) <= np.nanmean(rows["before"]):
@@ -184,7 +184,7 @@ def _train(
         record.matrices,
         list(record.images["group"]),
         f"{kind} images, {profile} profile",
-        record.facts.get("before"),
+        record.summed("before") if record.settings.start else None,
     )
     click.echo(f"The weights and the record are in {out}")
 

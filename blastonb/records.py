@@ -39,6 +39,10 @@ class Record:
     images: pd.DataFrame  # image, group
     matrices: np.ndarray  # (images, 5, 5)
 
+    def summed(self, name: str) -> np.ndarray:
+        "The confusion matrix that is kept among the facts as 'before' or 'fast', as (1, 5, 5)."
+        return np.reshape(self.facts[name], (1, *self.matrices.shape[1:]))
+
     def save(self, folder: Path) -> None:
         "Write the record. `record.json` comes last, so its presence means that the run is whole."
         counts = pd.DataFrame(self.matrices.reshape(-1, len(CELLS)), columns=CELLS)

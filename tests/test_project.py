@@ -8,7 +8,6 @@ import tomllib
 from pathlib import Path
 
 import nbformat
-import numpy as np
 import pytest
 from safetensors import safe_open
 
@@ -60,7 +59,7 @@ def test_the_manual_quotes_the_fine_tuning_record(root):
     record = blastonb.load_record(root / "benchmarks/finetune-record")
     clean = blastonb.load_record(weights_path("default").parent).matrices
     manual = (root / "docs/own-data.md").read_text(encoding="utf-8")
-    for matrices in (clean, np.reshape(record.facts["before"], (1, 5, 5)), record.matrices):
+    for matrices in (clean, record.summed("before"), record.matrices):
         assert f"| {mean_jaccard(matrices):.1f} |" in manual
 
 
