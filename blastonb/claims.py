@@ -21,7 +21,7 @@ from .labels import CLASSES
 from .metrics import pooled
 from .records import RECORD_FILE, Record, load_record
 from .settings import Experiments
-from .tables import reported
+from .tables import COMPARISONS, reported
 
 # %% ../nbs/lib/51_claims.ipynb #verdict
 def verdict(estimate: Estimate, spread: float = 0.0) -> str:
@@ -42,6 +42,7 @@ class Claim:
     first: str
     second: str
     weights: np.ndarray = field(default_factory=ALL_CLASSES.copy)
+    smaller: bool = False  # whether it also claims to need fewer parameters
 
 
 def score_claims() -> Iterator[Claim]:
@@ -52,10 +53,10 @@ def score_claims() -> Iterator[Claim]:
     yield Claim("The booster helps", *booster)
     thin = np.array([1 / 2 if name in ("ZP", "TE") else -1 / 3 for name in CLASSES])
     yield Claim("The booster helps ZP and TE most", *booster, thin)
-    for table, method in [("massnet 3", "MASS-Net"), ("ecsnet 3", "ECS-Net")]:
+    for method, table in COMPARISONS.items():
         for other in reported(table).index:
             if not other.startswith(method):
-                yield Claim(f"{method} beats {other}", table, method, other)
+                yield Claim(f"{method} beats {other}", table, method, other, smaller=True)
 
 # %% ../nbs/lib/51_claims.ipynb #judge
 def shared_records(method: str, runs: Path, experiments: Experiments) -> list[Record]:
@@ -82,15 +83,16 @@ def judge(claim: Claim, runs: Path, experiments: Experiments) -> dict[str, Any]:
         spread = np.ptp([np.nan_to_num(pooled(record.matrices)) @ claim.weights for record in first])
         row |= dict(zip(("ours", "low", "high"), estimate, strict=True))
         row |= {"seed_spread": spread, "verdict": verdict(estimate, spread)}
+        if claim.smaller:
+            row["fewer_parameters"] = first[0].facts["parameters"] < second[0].facts["parameters"]
     return row
 
 
 def judge_all(runs: Path, experiments: Experiments) -> pd.DataFrame:
     "A row for each claim about scores."
     rows = [judge(claim, runs, experiments) for claim in score_claims()]
-    return pd.DataFrame(
-        rows, columns=["claim", "reported", "ours", "low", "high", "seed_spread", "verdict"]
-    ).round(2)
+    columns = ["claim", "reported", "ours", "low", "high", "seed_spread", "verdict", "fewer_parameters"]
+    return pd.DataFrame(rows, columns=columns).round(2)
 
 # %% ../nbs/lib/51_claims.ipynb #attention
 def mean_share(values: pd.Series) -> Estimate:

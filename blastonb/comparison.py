@@ -86,7 +86,7 @@ def _rivals(experiments: Experiments, profile: str, samples: Sequence[Sample]) -
 
 
 def _row(method: str, records: list[Record], massnet: list[Record]) -> dict[str, Any]:
-    row = {"method": method, **ours(records[0])}
+    row = {"method": method, **ours(*records)}
     if records is massnet:
         return row
     gap, spread = (
