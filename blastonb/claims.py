@@ -21,7 +21,7 @@ from .labels import CLASSES
 from .metrics import pooled
 from .records import RECORD_FILE, Record, load_record
 from .settings import Experiments
-from .tables import COMPARISONS, reported
+from .tables import COMPARISONS, finished, reported
 
 # %% ../nbs/lib/51_claims.ipynb #verdict
 def verdict(estimate: Estimate, spread: float = 0.0) -> str:
@@ -42,7 +42,7 @@ class Claim:
     first: str
     second: str
     weights: np.ndarray = field(default_factory=ALL_CLASSES.copy)
-    smaller: bool = False  # whether it also claims to need fewer parameters
+    baseline: bool = False  # whether `second` is another network, and not an ablation
 
 
 def score_claims() -> Iterator[Claim]:
@@ -56,9 +56,12 @@ def score_claims() -> Iterator[Claim]:
     for method, table in COMPARISONS.items():
         for other in reported(table).index:
             if not other.startswith(method):
-                yield Claim(f"{method} beats {other}", table, method, other, smaller=True)
+                yield Claim(f"{method} beats {other}", table, method, other, baseline=True)
 
 # %% ../nbs/lib/51_claims.ipynb #judge
+_OWN_BUDGET = ("own_budget", "own_budget_low", "own_budget_high")
+
+
 def shared_records(method: str, runs: Path, experiments: Experiments) -> list[Record]:
     "A method's records at the shared budget; none unless all of them are there."
     names = [run for run in experiments.runs_of(method) if experiments.budget_of(run) == "shared"]
@@ -83,8 +86,10 @@ def judge(claim: Claim, runs: Path, experiments: Experiments) -> dict[str, Any]:
         spread = np.ptp([np.nan_to_num(pooled(record.matrices)) @ claim.weights for record in first])
         row |= dict(zip(("ours", "low", "high"), estimate, strict=True))
         row |= {"seed_spread": spread, "verdict": verdict(estimate, spread)}
-        if claim.smaller:
+        if claim.baseline:
             row["fewer_parameters"] = first[0].facts["parameters"] < second[0].facts["parameters"]
+            if own := [r for r in finished(claim.first, runs, experiments) if r.settings.budget != "shared"]:
+                row |= dict(zip(_OWN_BUDGET, difference(own, second), strict=True))
     return row
 
 
@@ -92,7 +97,7 @@ def judge_all(runs: Path, experiments: Experiments) -> pd.DataFrame:
     "A row for each claim about scores."
     rows = [judge(claim, runs, experiments) for claim in score_claims()]
     columns = ["claim", "reported", "ours", "low", "high", "seed_spread", "verdict", "fewer_parameters"]
-    return pd.DataFrame(rows, columns=columns).round(2)
+    return pd.DataFrame(rows, columns=[*columns, *_OWN_BUDGET]).round(2)
 
 # %% ../nbs/lib/51_claims.ipynb #attention
 def mean_share(values: pd.Series) -> Estimate:

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from dataclasses import replace
 from pathlib import Path
 
 import nbformat
@@ -44,6 +45,19 @@ def test_packaged_records_are_of_the_declared_runs(folder):
     assert record.settings == Experiments().settings(folder.name, folder.parent.name)
     assert record.settings.profile != "smoke" and not record.facts["data"]["synthetic"]
     assert record.facts["data"]["sha256"] == blastonb.load_record(RECORDS[0]).facts["data"]["sha256"]
+
+
+def test_every_row_has_a_run_that_trained():
+    for run in Experiments().tabled_runs():
+        assert mean_jaccard(blastonb.load_record(asset("runs/cpu") / run).matrices) > 70, run
+
+
+@pytest.mark.parametrize("profile", ["cpu", "paper"])
+def test_compared_runs_differ_only_in_method_and_seed(profile):
+    runs = [Experiments().settings(run, profile) for run in Experiments().tabled_runs()]
+    neutral = {"run": "", "network": "", "loss": "", "pretrained": False, "seed": 0}
+    first, *others = (replace(run, **neutral) for run in runs if run.budget == "shared")
+    assert others and all(other == first for other in others)
 
 
 @pytest.mark.parametrize("name", ["default", "massnet", "ecsnet"])
