@@ -6,6 +6,8 @@
 __all__ = ['forest', 'score_against_cost', 'heat_shares']
 
 # %% ../nbs/lib/52_charts.ipynb #imports
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import seaborn as sns
@@ -16,10 +18,11 @@ from .plots import style
 
 # %% ../nbs/lib/52_charts.ipynb #forest
 _OURS, _REPORTED = "#0072b2", "#d55e00"
+_LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "title_fontsize": "small"}
 
 
 @style()
-def forest(claims: pd.DataFrame, title: str) -> Figure:
+def forest(claims: pd.DataFrame, title: str, note: str = "") -> Figure:
     "A line for each claim: our difference and its interval, the seeds' spread, and the reported difference."
     figure = Figure((9.5, 0.3 * len(claims) + 1.5), layout="constrained")
     ax, y = figure.subplots(), np.arange(len(claims))
@@ -41,47 +44,34 @@ def forest(claims: pd.DataFrame, title: str) -> Figure:
         xlabel="Difference in Jaccard (points)",
     )
     ax.secondary_yaxis("right").set_yticks(y, list(claims["verdict"]))
-    figure.legend(loc="outside lower center", ncols=3, frameon=False)
+    figure.legend(title=note, ncols=3, **_LEGEND)
     figure.suptitle(title)
     return figure
 
 # %% ../nbs/lib/52_charts.ipynb #cost
 @style()
-def score_against_cost(networks: pd.DataFrame, title: str) -> Figure:
-    "Mean Jaccard against parameters and against operations: reported scores open, ours filled."
-    figure = Figure((10, 4.8), layout="constrained")
+def score_against_cost(networks: pd.DataFrame, title: str, note: str = "") -> Figure:
+    "Mean Jaccard against parameters and against operations. Networks of one size are drawn a little apart."
+    figure = Figure((10, 5.2), layout="constrained")
     left, right = figure.subplots(1, 2, sharey=True)
-    colours = sns.color_palette("colorblind", len(networks))
-    for row, colour, marker in zip(networks.to_dict("records"), colours, "osD^vP<>Xh", strict=False):
-        for ax, printed, counted in [
-            (left, row["reported_params"] / 1e6, row["params"] / 1e6),
-            (right, row["gflop"], row["gflop"]),
-        ]:
-            ax.plot(
-                printed,
-                row["reported_mean"],
-                marker,
-                color=colour,
-                mfc="none",
-                ms=7,
-                label=row["method"] if ax is left else None,
-            )
+    colours = list(sns.color_palette("colorblind"))
+    colours[8] = (0, 0, 0)  # its yellow is too pale for thin lines
+    rows = networks.assign(apart=1.09 ** networks.groupby("reported_params").cumcount()).to_dict("records")
+    for row, colour, marker in zip(rows, colours, "osD^vP<>Xh", strict=False):
+        millions = [row[key] * row["apart"] / 1e6 for key in ("reported_params", "params")]
+        for ax, (printed, counted) in [(left, millions), (right, [row["gflop"]] * 2)]:
+            ax.plot(printed, row["reported_mean"], marker, color=colour, mfc="none", ms=7)
             ax.vlines(counted, row["low"], row["high"], color=colour)
-            ax.plot(
-                counted,
-                row["mean"],
-                marker,
-                color=colour,
-                ms=7,
-            )
-    left.set(
-        xlabel="Parameters (millions)", ylabel="Mean Jaccard (%): reported open, ours filled", xscale="log"
-    )
+            ax.plot(counted, row["mean"], marker, color=colour, ms=7, label=row["method"])
+    left.set(xlabel="Parameters (millions)", ylabel="Mean Jaccard (%)", xscale="log")
     right.set(xlabel="GFLOP for one 400 × 400 image, counted on our modules", xscale="log")
     for ax, ticks in [(left, [1, 2, 5, 10, 20, 50]), (right, [5, 10, 20, 50, 100, 200, 400])]:
         ax.set(xticks=ticks, xlim=(ticks[0], ticks[-1]))
         ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-    figure.legend(loc="outside lower center", ncols=5, frameon=False)
+    key = f"Open marks are reported; filled ones are ours, with 95 % intervals.\n{note}"
+    figure.legend(
+        *left.get_legend_handles_labels(), title=key, ncols=5, **_LEGEND
+    ).get_title().set_multialignment("center")
     figure.suptitle(title)
     return figure
 
@@ -99,6 +89,6 @@ def heat_shares(shares: pd.DataFrame, title: str) -> Figure:
         ax.set(title=component, ylim=(0, 100))
         ax.tick_params("x", rotation=30)
     figure.axes[0].set_ylabel("Heat inside the true mask (%)")
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=2, frameon=False)
+    figure.legend(*ax.get_legend_handles_labels(), ncols=2, **_LEGEND)
     figure.suptitle(title)
     return figure

@@ -13,6 +13,7 @@ import pytest
 from safetensors import safe_open
 
 import blastonb
+from blastonb.claims import judge_all
 from blastonb.files import asset
 from blastonb.intervals import interval
 from blastonb.metrics import mean_jaccard
@@ -67,6 +68,22 @@ def test_weights_record_and_readme_belong_together(root, name):
         assert record.facts["weights_sha256"] in file.metadata()["blastonb"]
     row = "**{:.2f}** | {:.1f}–{:.1f}".format(*interval(record.matrices, record.images.group))
     assert row in (root / "README.md").read_text(encoding="utf-8")
+
+
+def test_the_readme_gives_the_computed_verdicts(root):
+    claims = judge_all(asset("runs/cpu"), Experiments()).set_index("claim")
+    readme = (root / "README.md").read_text(encoding="utf-8")
+    for start in ("Tversky beats", "MASS-Net beats", "ECS-Net beats"):
+        verdicts = claims.verdict.filter(regex=f"^{start}")
+        cells = [
+            ", ".join(verdicts[verdicts.str.startswith(kind)].index.str.removeprefix(f"{start} "))
+            for kind in ("supported", "not distinguishable", "contradicted")
+        ]
+        assert f"| {start} | {' | '.join(cells)} |" in readme
+    assert f"by {claims.ours['The booster helps']:.1f} points" in readme
+    assert f"({claims.seed_spread.min():.1f} to {claims.seed_spread.max():.1f} points)" in readme
+    assert set(claims.verdict.filter(like="booster")) == {"supported"}
+    assert set(claims.fewer_parameters.dropna()) == {True}
 
 
 def test_the_manual_quotes_the_fine_tuning_record(root):

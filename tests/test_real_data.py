@@ -5,8 +5,10 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.ndimage import gaussian_filter
+from torch import nn
 
 import blastonb
 from blastonb.dataset import digest, load_dataset, with_role
@@ -67,3 +69,12 @@ def test_reduced_precision_agrees_with_float32(real_samples, model):
     exact = Segmenter(blastonb.load_model(model), exact=True)
     images = [sample.image for sample in with_role(real_samples, "tune")[:8]]
     assert np.mean([(blastonb.segment(x, model).labels == exact(x).labels).mean() for x in images]) > 0.998
+
+
+def test_compare_lists_the_packaged_rivals_as_the_claims_do(real_data, root):
+    table = blastonb.compare(nn.Conv2d(1, 5, 1), real_data, "mine").set_index("method")
+    assert not Path("mine/shared-massnet").exists() and table.verdict["Conv2d"] == "worse"
+    networks = pd.read_csv(root / "figures/claims/table2.csv", index_col="method")
+    assert table["mean"].drop("Conv2d").to_dict() == networks["mean"].to_dict()
+    gaps = table["mean"] - table["mean"]["MASS-Net"]
+    assert (gaps - table.difference).abs().max() < 0.02
