@@ -67,7 +67,8 @@ _PAGE = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">
 <title>blastonb: figures and tables</title>
 <style>
-body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 68rem; margin: 2rem auto; padding: 0 1rem }}
+body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 82rem; margin: 2rem auto; padding: 0 1rem }}
+p {{ max-width: 68rem }} td:last-child {{ min-width: 11rem }}
 img {{ max-width: 100%; max-height: 56rem }} h3 {{ border-top: 1px solid #ddd; padding-top: 1rem }}
 table {{ border-collapse: collapse; font-size: 14px; display: block; overflow-x: auto }}
 th, td {{ border-bottom: 1px solid #ddd; padding: .2rem .6rem }} td:not(:last-child) {{ white-space: nowrap }}

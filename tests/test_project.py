@@ -84,6 +84,8 @@ def test_the_readme_gives_the_computed_verdicts(root):
     assert f"({claims.seed_spread.min():.1f} to {claims.seed_spread.max():.1f} points)" in readme
     assert set(claims.verdict.filter(like="booster")) == {"supported"}
     assert set(claims.fewer_parameters.dropna()) == {True}
+    lost = claims.query("verdict == 'contradicted'")
+    assert (lost.own_budget_low < 0).all() and (lost.own_budget_high > 0).all()
 
 
 def test_the_manual_quotes_the_fine_tuning_record(root):
