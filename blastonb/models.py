@@ -25,6 +25,7 @@ from .blastnet import blastnet
 from .classics import SegNet, UNet
 from .ecsnet import ECSNet
 from .files import InputError, PathLike, asset, atomic
+from .layers import centre_input
 from .massnet import MASSNet
 from .resunet import PolarNet, ResUNet
 from .sssnet import SSSNet
@@ -150,6 +151,8 @@ def load_model(name_or_path: PathLike = "default", into: nn.Module | None = None
             )
         with torch.random.fork_rng(devices=[]):  # loading leaves the caller's random numbers alone
             model = build_network(card.architecture) if into is None else into
+        if "input_mean" in tensors:
+            centre_input(model, tensors["input_mean"].item())
         model.load_state_dict(tensors)
     except (SafetensorError, json.JSONDecodeError, KeyError, TypeError, RuntimeError, OSError) as error:
         other = "is not a blastonb weights file" if into is None else "does not fit this network"

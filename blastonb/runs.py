@@ -17,6 +17,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import torch
 from cpuinfo import get_cpu_info
@@ -26,7 +27,7 @@ from . import __version__
 from .augment import AUGMENTATIONS
 from .dataset import Sample, digest, fingerprint, is_synthetic, with_role
 from .files import InputError
-from .layers import count_flop, count_parameters
+from .layers import centre_input, count_flop, count_parameters
 from .losses import LOSSES
 from blastonb.models import (
     FINDERS,
@@ -84,6 +85,8 @@ def _check_names(settings: Settings) -> None:
         raise InputError(
             f"Run '{settings.run}' learns from scenes, so it needs an even size and a batch of 2 or more."
         )
+    if settings.network in FINDERS and (settings.centre or settings.copies):
+        raise InputError(f"Run '{settings.run}' learns from scenes, so it takes neither centre nor copies.")
 
 
 def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
@@ -143,6 +146,8 @@ def train_run(
     torch.manual_seed(settings.seed)
     model = build_network(settings.network, settings.pretrained) if network is None else deepcopy(network)
     before = {"before": score(model, held_out).sum(axis=0).ravel().tolist()} if settings.start else {}
+    if settings.centre:
+        centre_input(model, float(np.mean([sample.image.mean() for sample in learn])))
     folder.mkdir(parents=True, exist_ok=True)
     with damped_brightness(model, 1 if settings.pretrained or settings.start else settings.brightness):
         history = fit(flat_part(model), learn, settings, folder / CHECKPOINT_FILE, target)
@@ -161,6 +166,7 @@ def train_run(
         "seconds": round(history.seconds, 1),
         **environment(target, training_mode(settings, target)),
         **before,
+        **({"inexact_resumes": history.inexact_resumes} if history.inexact_resumes else {}),
     }
     log = pd.DataFrame(
         [(i + 1, *row) for i, row in enumerate(history.log)], columns=["step", "loss", "accuracy"]

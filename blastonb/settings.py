@@ -40,6 +40,10 @@ class Settings:
     brightness: float = 1.0  # how freely a new first layer may respond to plain brightness, from 0 to 1
     optimiser: str = "adam"  # or "muon"
     start: str = ""  # a trained model to fine-tune, which then sets the network, size and augmentation
+    copies: int = 0  # augmented copies of each image, made once; with 0, every batch is drawn anew
+    centre: bool = False  # whether the network subtracts the training images' mean from its input
+    recalibrate: bool = False  # whether normalisation statistics are measured again when training ends
+    miss_weight: float = 0.7  # Tversky's weight on false negatives; false positives get the rest
 
     def __post_init__(self) -> None:
         positive = ("steps", "batch", "rate", "epsilon", "clip", "checkpoint_every")
@@ -47,6 +51,8 @@ class Settings:
             "size": (self.size >= 32, "at least 32"),
             "decay": (self.decay >= 0, "0 or more"),
             "brightness": (0 <= self.brightness <= 1, "from 0 to 1"),
+            "miss_weight": (0 < self.miss_weight < 1, "between 0 and 1"),
+            "copies": (self.copies >= 0, "0 or more"),
             "seed": (self.seed >= 0, "0 or more"),
             "schedule": (self.schedule in ("constant", "cosine"), "constant or cosine"),
             "optimiser": (self.optimiser in ("adam", "muon"), "adam or muon"),

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Augmenter', 'learning_rate', 'augmenter', 'batch_at', 'damped_brightness', 'make_optimiser', 'train_step', 'History',
-           'Checkpoint', 'training_mode', 'fit']
+           'Checkpoint', 'compact', 'training_mode', 'fit']
 
 # %% ../nbs/lib/27_train.ipynb #imports
 import math
@@ -14,6 +14,7 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,12 +22,13 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
+from torch.optim.swa_utils import update_bn
 from tqdm import tqdm
 
 from .augment import AUGMENTATIONS, stack, warp
 from .dataset import Sample, digest
 from .files import InputError, atomic
-from .losses import LOSSES
+from .losses import LOSSES, tversky
 from .models import OWN
 from .muon import Muon
 from .scenes import STAGINGS, Scenes
@@ -50,13 +52,20 @@ def augmenter(samples: Sequence[Sample], settings: Settings, device: torch.devic
     if settings.augment in STAGINGS:
         return Scenes(samples, settings.size, STAGINGS[settings.augment], settings.network == "polarnet")
     images, labels = (tensor.to(device) for tensor in stack(samples, settings.size))
-    return lambda chosen, rng: warp(
-        images[chosen], labels[chosen], AUGMENTATIONS[settings.augment].draw(len(chosen), rng)
-    )
+    recipe = AUGMENTATIONS[settings.augment]
+    fixed = recipe.draw(len(samples) * settings.copies, np.random.default_rng([settings.seed, 2]))
+
+    def augment(chosen: list[int], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
+        originals = [number % len(samples) for number in chosen]
+        matrices = fixed[chosen] if settings.copies else recipe.draw(len(chosen), rng)
+        return warp(images[originals], labels[originals], matrices)
+
+    return augment
 
 
 def batch_at(step: int, augment: Augmenter, count: int, settings: Settings) -> tuple[Tensor, Tensor]:
-    "The batch of one step, drawn from `count` samples."
+    "The batch of one step, drawn from `count` samples or their copies."
+    count *= settings.copies or 1
     places = [divmod(step * settings.batch + i, count) for i in range(settings.batch)]
     chosen = [int(np.random.default_rng([settings.seed, 0, e]).permutation(count)[i]) for e, i in places]
     rng = np.random.default_rng([settings.seed, 1, step])
@@ -99,7 +108,8 @@ def train_step(
 ) -> tuple[float, float]:
     "Learn from one batch. Returns its loss and the share of its pixels that were right."
     logits = mode.forward(model, x)
-    loss = LOSSES[settings.loss](logits, y)
+    weighted = partial(tversky, alpha=round(1 - settings.miss_weight, 9), beta=settings.miss_weight)
+    loss = (LOSSES | {"tversky": weighted})[settings.loss](logits, y)
     optimiser.zero_grad()
     loss.backward()
     nn.utils.clip_grad_norm_(model.parameters(), settings.clip)
@@ -113,6 +123,7 @@ class History:
 
     log: list[tuple[float, float]] = field(default_factory=list)
     seconds: float = 0.0
+    inexact_resumes: list[int] = field(default_factory=list)  # steps at which a compact checkpoint was used
 
 
 @dataclass
@@ -144,7 +155,25 @@ class Checkpoint:
             )
         model.load_state_dict(state["model"])
         optimiser.load_state_dict(state["optimiser"])
+        for parameter, moments in optimiser.state.items():
+            if "exp_avg_sq" in moments and "exp_avg" not in moments:  # from `compact`
+                moments["exp_avg"] = torch.zeros_like(parameter)
+                moments["exp_avg_sq"] = torch.zeros_like(parameter) + moments["exp_avg_sq"]
         return History(**state["history"])
+
+# %% ../nbs/lib/27_train.ipynb #compact
+def compact(checkpoint: Path, out: Path) -> int:
+    "Write a small copy of an Adam run's checkpoint, and return its step."
+    state = torch.load(checkpoint, map_location="cpu", weights_only=True)
+    state["model"] = {name: t.half() if t.ndim > 1 else t for name, t in state["model"].items()}
+    for moments in state["optimiser"]["state"].values():
+        del moments["exp_avg"]
+        if (squares := moments["exp_avg_sq"]).ndim == 4:
+            moments["exp_avg_sq"] = squares.mean(dim=(2, 3), keepdim=True).bfloat16()
+    state["history"]["inexact_resumes"].append(step := len(state["history"]["log"]))
+    with atomic(out) as part, part.open("wb") as file:
+        torch.save(state, file)
+    return step
 
 # %% ../nbs/lib/27_train.ipynb #fit
 def training_mode(settings: Settings, device: torch.device) -> Mode:
@@ -180,4 +209,8 @@ def fit(
             steps.set_postfix_str(f"loss {loss:.3f}", refresh=False)
             if (step + 1) % settings.checkpoint_every == 0 or step + 1 == settings.steps:
                 checkpoint.save(model, optimiser, history)
+    if settings.recalibrate:
+        one_pass = range(math.ceil(len(samples) * (settings.copies or 1) / settings.batch))
+        batches = (batch_at(step, augment, len(samples), settings)[0] for step in one_pass)
+        update_bn(tqdm(batches, "statistics", len(one_pass), mininterval=1), model, device)
     return history
