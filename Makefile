@@ -7,6 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 ## Rebuild figures/ from the packaged records and weights. No data set is used.
 figures: .venv/.package
 	BLASTONB_DATA= $(BIN)/blastonb reproduce --out figures
+	$(BIN)/python -c 'import pathlib, blastonb.tables.readme as r; p = pathlib.Path("README.md"); p.write_bytes(r.with_current_tables(p.read_bytes().decode()).encode())'
 
 ## Everything that CI runs. Tests on the real images run when BLASTONB_DATA is set.
 test: lint notebooks
@@ -16,6 +17,7 @@ lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 # pytest runs nbs/papers, through papermill.
 notebooks: .venv/.dev
@@ -34,7 +36,7 @@ records: .venv/.dev
 		folder=blastonb/assets/runs/$(PROFILE)/$$run; \
 		test -f $$folder/record.json || $(BIN)/blastonb train $$run --profile $(PROFILE) --out $$folder || exit; \
 	done
-	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
+	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.apps.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
 
 ## Open JupyterLab on the tour.
 lab: .venv/.lab

@@ -10,10 +10,10 @@ import pandas as pd
 import torch
 from speed import seconds
 
-from blastonb.models import load_model
+from blastonb.inference.segmentation import Segmenter
+from blastonb.networks.hardware import tune_process
+from blastonb.networks.weights import load_model
 from blastonb.phantom import phantom
-from blastonb.segmentation import Segmenter
-from blastonb.speed import tune_process
 
 
 def unet() -> torch.nn.Module:

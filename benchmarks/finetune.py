@@ -11,11 +11,11 @@ from scipy import ndimage
 
 from blastonb.dataset import Sample, load_dataset, with_role
 from blastonb.metrics import mean_jaccard
-from blastonb.models import weights_path
+from blastonb.networks.hardware import tune_process
+from blastonb.networks.weights import weights_path
 from blastonb.records import load_record
 from blastonb.runs import train_run
 from blastonb.settings import Experiments
-from blastonb.speed import tune_process
 
 
 def dark_field(sample: Sample) -> Sample:

@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image
 
+from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
 
 
 def main() -> None:
-    pictures = [Image.fromarray((phantom(seed)[0] * 255).astype("uint8")) for seed in range(10)]
+    pictures = [Image.fromarray(to_8bit(phantom(seed)[0])) for seed in range(10)]
     for count in (200, 2000):
         with TemporaryDirectory() as folder:
             for i in range(count):

@@ -9,12 +9,12 @@ from statistics import median
 import pandas as pd
 import torch
 
-from blastonb.models import load_model
+from blastonb.inference.segmentation import Segmenter
+from blastonb.networks.hardware import Mode, best_mode, tune_process
+from blastonb.networks.weights import load_model
 from blastonb.runs import environment
-from blastonb.segmentation import Segmenter
+from blastonb.runs.loop import loss_of, make_optimiser, train_step
 from blastonb.settings import Experiments
-from blastonb.speed import Mode, best_mode, tune_process
-from blastonb.train import make_optimiser, train_step
 
 CPU = torch.device("cpu")
 
@@ -37,10 +37,11 @@ def measure(network: str, tuned: bool) -> dict[str, float]:
 
     mode = best_mode(CPU, training=True) if tuned else Mode()
     model = mode.prepare(load_model(network)).train()
-    optimiser = make_optimiser(model, settings)
+    optimiser, loss = make_optimiser(model, settings), loss_of(settings)
     x, y = torch.rand(batch, 1, size, size), torch.randint(5, (batch, size, size))
     times = {
-        f"train, {size} px": seconds(lambda: train_step(model, optimiser, x, y, settings, mode), 5) / batch
+        f"train, {size} px": seconds(lambda: train_step(model, optimiser, x, y, loss, settings.clip, mode), 5)
+        / batch
     }
 
     mode = best_mode(CPU, training=False) if tuned else Mode()

@@ -54,5 +54,16 @@ website:
           - nbs/reference.ipynb
           - docs/developing.md
           - CHANGELOG.md
-      - section: The library, in reading order
-        contents: nbs/lib/*.ipynb
+      - section: The library
+        contents:
+          - { section: Basics, contents: nbs/lib/*.ipynb }
+          - { section: io, contents: nbs/lib/io/*.ipynb }
+          - { section: transforms, contents: nbs/lib/transforms/*.ipynb }
+          - { section: analysis, contents: nbs/lib/analysis/*.ipynb }
+          - { section: dataset, contents: nbs/lib/dataset/*.ipynb }
+          - { section: networks, contents: nbs/lib/networks/*.ipynb }
+          - { section: inference, contents: nbs/lib/inference/*.ipynb }
+          - { section: runs, contents: nbs/lib/runs/*.ipynb }
+          - { section: tables, contents: nbs/lib/tables/*.ipynb }
+          - { section: plots, contents: nbs/lib/plots/*.ipynb }
+          - { section: apps, contents: nbs/lib/apps/*.ipynb }

@@ -1,13 +1,13 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 from click.testing import CliRunner
 from PIL import Image
 
 from blastonb.cli import main
 from blastonb.dataset import load_dataset
+from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
 
 REAL_DATA = os.environ.get("BLASTONB_DATA")
@@ -50,7 +50,7 @@ def cli():
 
 @pytest.fixture(scope="session")
 def pixels():
-    return (phantom(0, (192, 208))[0] * 255).round().astype(np.uint8)
+    return to_8bit(phantom(0, (192, 208))[0])
 
 
 @pytest.fixture

@@ -8,14 +8,14 @@ import torch
 
 import blastonb
 from blastonb.dataset import with_role
-from blastonb.disturbances import disturb
-from blastonb.gradcam import grad_cam
+from blastonb.dataset.disturbances import disturb
+from blastonb.dataset.scenes import _without_cavity
+from blastonb.inference.gradcam import input_heat
 from blastonb.labels import BG, COMPONENTS, ICM
 from blastonb.metrics import confusion, mean_jaccard
-from blastonb.models import weights_path
+from blastonb.networks.weights import weights_path
 from blastonb.phantom import phantom
-from blastonb.robustness import summarise
-from blastonb.scenes import _without_cavity
+from blastonb.tables.robustness import summarise
 
 IMAGE, TRUTH = phantom(0, (300, 320))
 
@@ -59,7 +59,9 @@ def test_blank_and_noise_are_not_ok(segment, shape):
 
 def test_the_heat_is_wrapped_back_onto_the_embryo():
     result = blastonb.segment(IMAGE)
-    heat = grad_cam(blastonb.load_model(), result.view.window.cut(IMAGE))["Class-Conv"][COMPONENTS.index(ICM)]
+    heat = input_heat(blastonb.load_model(), result.view.window.cut(IMAGE))["Class-Conv"][
+        COMPONENTS.index(ICM)
+    ]
     icm = result.view.logits.argmax(dim=0).numpy() == ICM
     assert heat[icm].mean() > 3 * heat[~icm].mean()
 

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import save_file
 
 from blastonb.files import asset
-from blastonb.models import weights_path
+from blastonb.networks.weights import weights_path
 
 CASES = {
     "train massnet --out run": "No data set was given",

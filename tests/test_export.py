@@ -8,10 +8,10 @@ import pytest
 import torch
 
 import blastonb
-from blastonb.augment import resize
-from blastonb.models import Card, save_model
+from blastonb.networks.polarnet import PolarNet
+from blastonb.networks.weights import Card, save_model
 from blastonb.phantom import phantom
-from blastonb.resunet import PolarNet
+from blastonb.transforms.resize import resize
 
 
 @pytest.mark.parametrize("model", ["massnet", "ecsnet", "polarnet.safetensors"])

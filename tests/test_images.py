@@ -10,7 +10,7 @@ import tifffile
 from PIL import ExifTags, Image
 
 from blastonb import InputError
-from blastonb.images import read_image
+from blastonb.io.images import read_image
 
 
 @pytest.mark.parametrize(

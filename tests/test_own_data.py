@@ -11,8 +11,8 @@ from PIL import Image
 from skimage.measure import find_contours
 
 import blastonb
-from blastonb.labels import BG, BL, CLASSES, COMPONENTS, ICM, PALETTE, TE, ZP, label_image
-from blastonb.own_data import load_samples
+from blastonb.dataset.folders import load_samples
+from blastonb.labels import BG, BL, CLASSES, COMPONENTS, ICM, PALETTE, TE, ZP, label_image, to_8bit
 from blastonb.phantom import phantom
 
 IMAGE, TRUTH = phantom(0, (120, 130))
@@ -21,7 +21,7 @@ NAME = "Größe 1.2"
 
 @pytest.fixture(autouse=True)
 def folder(isolated, save):
-    save(f"data/images/{NAME}.PNG", (IMAGE * 255).astype("uint8"))
+    save(f"data/images/{NAME}.PNG", to_8bit(IMAGE))
     Path("data/labels").mkdir()
     for clutter in ("Thumbs.db", f"._{NAME}.png", "notes.txt"):
         Path("data/labels", clutter).touch()
@@ -137,7 +137,7 @@ def test_finetune_then_evaluate(cli, save):
     assert "at least 3" in cli(*command).output
     for seed in range(1, 5):
         image, labels = phantom(seed, (120, 130))
-        save(f"data/images/{seed}.png", (image * 255).astype("uint8"))
+        save(f"data/images/{seed}.png", to_8bit(image))
         write(f"{seed}.png", labels)
 
     rows = {line.split()[0]: line.split()[1:] for line in cli(*command).stdout.splitlines()}

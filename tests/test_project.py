@@ -13,18 +13,17 @@ import pytest
 from safetensors import safe_open
 
 import blastonb
-from blastonb.claims import judge_all
 from blastonb.files import asset
-from blastonb.intervals import interval
 from blastonb.metrics import mean_jaccard
-from blastonb.models import weights_path
+from blastonb.networks.weights import weights_path
 from blastonb.settings import Experiments
+from blastonb.tables.readme import with_current_tables
 
 RECORDS = sorted(path.parent for path in asset("runs").glob("*/*/record.json"))
 
 
 def modules(folder):
-    return {path.name: path.read_text(encoding="utf-8") for path in folder.glob("*.py")}
+    return {path.relative_to(folder): path.read_text(encoding="utf-8") for path in folder.rglob("*.py")}
 
 
 def test_the_package_is_the_notebooks_export(root):
@@ -62,30 +61,15 @@ def test_compared_runs_differ_only_in_method_and_seed(profile):
 
 
 @pytest.mark.parametrize("name", ["default", "massnet", "ecsnet"])
-def test_weights_record_and_readme_belong_together(root, name):
+def test_weights_and_record_belong_together(name):
     record = blastonb.load_record(weights_path(name).parent)
     with safe_open(weights_path(name), "pt") as file:
         assert record.facts["weights_sha256"] in file.metadata()["blastonb"]
-    row = "**{:.2f}** | {:.1f}–{:.1f}".format(*interval(record.matrices, record.images.group))
-    assert row in (root / "README.md").read_text(encoding="utf-8")
 
 
-def test_the_readme_gives_the_computed_verdicts(root):
-    claims = judge_all(asset("runs/cpu"), Experiments()).set_index("claim")
+def test_the_readme_tables_are_current(root):
     readme = (root / "README.md").read_text(encoding="utf-8")
-    for start in ("Tversky beats", "MASS-Net beats", "ECS-Net beats"):
-        verdicts = claims.verdict.filter(regex=f"^{start}")
-        cells = [
-            ", ".join(verdicts[verdicts.str.startswith(kind)].index.str.removeprefix(f"{start} "))
-            for kind in ("supported", "not distinguishable", "contradicted")
-        ]
-        assert f"| {start} | {' | '.join(cells)} |" in readme
-    assert f"by {claims.ours['The booster helps']:.1f} points" in readme
-    assert f"({claims.seed_spread.min():.1f} to {claims.seed_spread.max():.1f} points)" in readme
-    assert set(claims.verdict.filter(like="booster")) == {"supported"}
-    assert set(claims.fewer_parameters.dropna()) == {True}
-    lost = claims.query("verdict == 'contradicted'")
-    assert (lost.own_budget_low < 0).all() and (lost.own_budget_high > 0).all()
+    assert readme == with_current_tables(readme), "run `make figures`"
 
 
 def test_the_manual_quotes_the_fine_tuning_record(root):

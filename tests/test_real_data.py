@@ -11,12 +11,12 @@ from scipy.ndimage import gaussian_filter
 from torch import nn
 
 import blastonb
+from blastonb.analysis.review import review_reasons
 from blastonb.dataset import digest, load_dataset, with_role
+from blastonb.inference.segmentation import Segmenter
 from blastonb.labels import BL
 from blastonb.metrics import confusion, mean_jaccard
-from blastonb.models import weights_path
-from blastonb.review import doubts
-from blastonb.segmentation import Segmenter
+from blastonb.networks.weights import weights_path
 
 
 def test_labels(real_samples):
@@ -46,7 +46,7 @@ def test_an_unpacked_folder_reads_like_the_zip(real_data, real_samples):
 
 def test_annotations_pass_the_review(real_samples):
     samples = with_role(real_samples, "train", "tune")
-    assert np.mean([not doubts(sample.image, sample.labels, 1) for sample in samples]) > 0.95
+    assert np.mean([not review_reasons(sample.image, sample.labels, 1) for sample in samples]) > 0.95
 
 
 @pytest.mark.parametrize("model", ["massnet", "ecsnet"])

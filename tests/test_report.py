@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from blastonb import segment_files
-from blastonb.report import write_report
+from blastonb.apps.report import write_report
 
 ODD_NAME = "<b>#1 & 50%?'胚.png"
 

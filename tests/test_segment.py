@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 import blastonb
-from blastonb.segmentation import Segmenter
+from blastonb.inference.segmentation import Segmenter
 
 
 def table():

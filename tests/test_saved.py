@@ -1,0 +1,41 @@
+"""What users saved or wrote with version 0.2.0 goes on working. The files in saved-0.2.0 show phantoms."""
+
+import shutil
+from importlib import import_module
+
+import pandas as pd
+import pytest
+from torch import nn
+
+import blastonb
+from blastonb.metrics import mean_jaccard
+
+
+@pytest.fixture(autouse=True)
+def saved(isolated, root):
+    shutil.copytree(root / "tests/saved-0.2.0", ".", dirs_exist_ok=True)
+
+
+def test_weights_and_record():
+    network = nn.Sequential(nn.Conv2d(1, 8, 3, padding=1), nn.BatchNorm2d(8), nn.ReLU(), nn.Conv2d(8, 5, 1))
+    record, model = blastonb.load_record("run"), blastonb.load_model("run", into=network)
+    assert blastonb.evaluate(model, "phantoms")["mean"]["pooled"] == pytest.approx(
+        mean_jaccard(record.matrices), abs=0.02
+    )
+    assert len(model.card.learned) == 12 and model.card.min_confidence == 0.97
+
+    table = blastonb.compare(network, "phantoms", "run", profile="smoke")  # finds the run, and keeps it
+    assert table["mean"][0] == round(mean_jaccard(record.matrices), 2)
+
+
+def test_a_results_folder():
+    before = pd.read_csv("results/measurements.csv")
+    after = blastonb.segment_files(["images"], "results", um_per_px=0.5)
+    assert sorted(after.labels) == sorted(before.labels)
+
+
+def test_the_names_that_the_guides_showed():
+    shown = "files.asset metrics.mean_jaccard phantom.phantom tables.describe_budget tables.reported"
+    shown += " labels.label_image dataset.load_dataset runs.train_run settings.Experiments cli.main"
+    for module, name in (path.split(".") for path in shown.split()):
+        assert getattr(import_module(f"blastonb.{module}"), name).__module__ == f"blastonb.{module}"
