@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TOO_OLD := sys.version_info < (3, 11)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
 .PHONY: figures test lint notebooks export records benchmark docs lab
@@ -59,6 +60,9 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/folder.py
 
 .venv/.package: pyproject.toml
+	@if test -e .venv/pyvenv.cfg && ! $(BIN)/python -c 'import sys, pip; sys.exit($(TOO_OLD))' 2>/dev/null; then rm -r .venv; fi
+	@test -x $(BIN)/python || $(PYTHON) -c 'import sys; sys.exit($(TOO_OLD))' || { \
+		echo "blastonb needs Python 3.11 or later, and $(PYTHON) is not. Name another: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; }
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@

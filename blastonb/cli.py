@@ -6,6 +6,7 @@
 __all__ = ['main']
 
 # %% ../nbs/lib/07_cli.ipynb #imports
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from error
+        except MemoryError as error:
+            raise click.ClickException("There is not enough memory.") from error
         except BrokenPipeError:
             raise  # click ends quietly
         except OSError as error:
@@ -85,18 +88,20 @@ def _reproduce(**options: Any) -> None:
     click.echo(f"Open {reproduce(**options, say=click.echo)}")
 
 # %% ../nbs/lib/07_cli.ipynb #segment
-def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> list[float] | None:
-    if text is None:
-        return None
-    try:
-        sizes = [float(part) for part in text.split(",")]
-    except ValueError:
-        raise click.BadParameter(f"'{text}' is not a number, or two with a comma between them.") from None
-    if len(sizes) == 2 and not sizes[0] / 2 <= sizes[1] <= 2 * sizes[0]:
+def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> list[float] | str | None:
+    if text in (None, "file"):
+        return text
+    if match := re.fullmatch(r"\s*(\d+),(\d+)\s*", str(text)):
+        x, y = match.groups()
         raise click.BadParameter(
-            f"'{text}' would be a pixel more than twice as long as wide; decimals take a point, as in 0.5."
+            f"'{text}' can be read in two ways: write {x}.{y}, or {x}.0,{y}.0 for x and y."
         )
-    return sizes
+    try:
+        return [float(part) for part in str(text).split(",")]
+    except ValueError:
+        raise click.BadParameter(
+            f"'{text}' is not a number, two with a comma between them, or 'file'."
+        ) from None
 
 
 @main.command("segment")
@@ -106,15 +111,15 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 @click.option(
     "--um-per-px",
     callback=_scale,
-    metavar="X[,Y]",
-    help="A pixel's size in micrometres. Without it, sizes are in pixels.",
+    metavar="X[,Y]|file",
+    help="A pixel's size in micrometres, or each file's own. Without it, sizes are in pixels.",
 )
 @click.option("--fast", is_flag=True, help="Trade a little of the default model's accuracy for speed.")
 @_device
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."
     from blastonb.apps.batch import segment_files
-    from blastonb.apps.report import REPORT_FILE
+    from blastonb.apps.results import REPORT_FILE
     from blastonb.networks.hardware import tune_process
 
     tune_process()
@@ -223,6 +228,7 @@ def _export(model: str, out: Path) -> None:
 @click.argument("image", type=click.Path(path_type=Path))
 @_out
 @_model
+@click.option("--page", type=int, help="Which page of a stack, counted from 1.")
 @_device
 def _explain(**options: Any) -> None:
     "Draw Grad-CAM maps of one IMAGE, for each component at four layers."

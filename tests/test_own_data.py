@@ -1,7 +1,9 @@
 """A folder of the user's images and labels: reading it, fine-tuning on it and scoring it."""
 
+import base64
 import json
 import shutil
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +39,20 @@ def masks(pattern, classes=COMPONENTS, white=np.uint8(255)):  # noqa: B008
         write(pattern.format(CLASSES[k]), (k == TRUTH) * white)
 
 
+def zero_is_white(stored):
+    for k in COMPONENTS:
+        tifffile.imwrite(
+            f"data/labels/{NAME}_{CLASSES[k]}.tif", stored(TRUTH, k) * np.uint8(255), photometric="miniswhite"
+        )
+
+
+def edit_labelme(change):
+    labelme(path := Path(f"data/labels/{NAME}.json"))
+    about = json.loads(path.read_text())
+    about["shapes"][0] |= change
+    path.write_text(json.dumps(about))
+
+
 def with_palette(colours):
     (picture := Image.fromarray(TRUTH)).putpalette(np.uint8(colours).tobytes())
     return picture
@@ -64,6 +80,11 @@ FORMS = {
     "clear background": lambda: write(
         f"{NAME}.png", np.dstack([PALETTE[TRUTH], (TRUTH > 0) * np.uint8(255)])
     ),
+    "turned TIFF": lambda: tifffile.imwrite(
+        f"data/labels/{NAME}.tif", TRUTH[::-1, ::-1], extratags=[(274, "H", 1, 3, True)]
+    ),
+    "masks where zero is white": lambda: zero_is_white(np.not_equal),
+    "masks from ImageJ": lambda: zero_is_white(np.equal),
     "masks in a folder": lambda: masks(NAME + "/{}.png"),
     "a folder for each class": lambda: masks("{}/" + NAME + ".png", white=np.uint8(1)),
     "masks without the cavity": lambda: masks(NAME + " {}_Mask.bmp", (ZP, TE, ICM), white=True),
@@ -82,6 +103,25 @@ def test_labelme(where):
     assert (load_samples("data")[0].labels == TRUTH).mean() > 0.98
 
 
+def test_a_labelme_mask():
+    Image.fromarray(TRUTH[20:, 10:] == ICM).save(png := BytesIO(), "PNG")
+    edit_labelme(
+        {
+            "shape_type": "mask",
+            "points": [[10, 20], [129, 119]],
+            "mask": base64.b64encode(png.getvalue()).decode(),
+        }
+    )
+    assert ((load_samples("data")[0].labels == ICM) == (TRUTH == ICM)).all()
+
+
+def test_a_replaced_image_gets_its_own_labels(save):
+    blastonb.segment_files("data/images", "data/labels")
+    image = save(f"data/images/{NAME}.PNG", to_8bit(IMAGE)[::-1])
+    blastonb.segment_files("data/images", "data/labels")
+    assert (load_samples("data")[0].labels == blastonb.segment(image).labels).all()
+
+
 FAULTS = {
     "It has no labels": lambda: None,
     "No image has this name": lambda: (write(f"{NAME}.png", TRUTH), write("other.png", TRUTH)),
@@ -95,6 +135,13 @@ FAULTS = {
     "nearly all ZP": lambda: write(f"{NAME}.png", np.uint8(TRUTH > 0)),
     "all background": lambda: write(f"{NAME}.png", TRUTH * 0),
     "No image has any BL": lambda: write(f"{NAME}.png", TRUTH % 4),
+    "lies outside its ZP": lambda: write(f"{NAME}.png", np.uint8([0, 4, 3, 2, 1])[TRUTH]),
+    "TE covers the whole inside": lambda: write(f"{NAME}.png", np.minimum(TRUTH, TE)),
+    "BL covers the frame's edge": lambda: (masks(NAME + "_{}.png"), write(f"{NAME}_BL.png", TRUTH != BL)),
+    "'ICM' has the impossible coordinate nan": lambda: edit_labelme(
+        {"points": [[1, 1], [9, np.nan], [9, 9]]}
+    ),
+    "coordinate None": lambda: edit_labelme({"points": [[1, 1], [9, None], [9, 9]]}),
     "'embryo' is not one of": lambda: labelme(f"data/labels/{NAME}.json", ["embryo"]),
     "only polygons and circles": lambda: labelme(f"data/labels/{NAME}.json", kind="linestrip"),
     "not an image": lambda: Path(f"data/labels/{NAME}.png").touch(),
@@ -121,9 +168,10 @@ def test_corrections_of_a_prediction(cli):
 
     corrected = Path(f"data/labels/{NAME}/bl.png").read_bytes()
     result = cli("segment", "data/images", "--out", "data/labels", "--model", "ecsnet")
-    assert result.exit_code == 1 and "was edited and would be replaced" in result.output
-    assert Path(f"data/labels/{NAME}/bl.png").read_bytes() == corrected
+    assert result.exit_code == 0 and Path(f"data/labels/{NAME}/bl.png").read_bytes() == corrected
+    assert (load_samples("data")[0].labels == np.where(patch, BL, predicted)).all()
 
+    write(f"{NAME}/bl.png", predicted == BL)
     write(f"{NAME}/labels.png", label_image(TRUTH))
     with pytest.raises(blastonb.InputError, match="disagree"):
         load_samples("data")

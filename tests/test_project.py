@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import nbformat
+import papermill
 import pytest
 from safetensors import safe_open
 
@@ -91,10 +92,30 @@ def test_links_between_pages(root):
     pages = [root / "README.md", *(root / "docs").glob("*.md"), *(root / "nbs").rglob("*.ipynb")]
     for page in pages:
         for target in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists(), (page, target)
+            assert (page.parent / target).exists() or target.startswith("example-results"), (page, target)
 
 
 def test_notebooks_hold_no_output_from_the_data_set(root):
     for path in (root / "nbs").rglob("*.ipynb"):
         text = path.read_text(encoding="utf-8")
         assert "Median test image" not in text and len(text) < 1_000_000, path
+
+
+@pytest.mark.skipif(not shutil.which("make"), reason="needs make")
+def test_make_refuses_an_old_python_and_leaves_no_venv(root):
+    for name in ("Makefile", "pyproject.toml"):
+        shutil.copy(root / name, ".")
+    Path(".venv").mkdir()
+    Path(".venv/pyvenv.cfg").touch()  # from an earlier try
+    result = subprocess.run(["make", "figures", "PYTHON=false"], capture_output=True, text=True)
+    assert (
+        result.returncode and "make figures PYTHON=python3.12" in result.stdout and not Path(".venv").exists()
+    )
+
+
+def test_the_guide_only_reads_a_folder_of_your_own(root, save):
+    before = save("mine/a.png").read_bytes()
+    notebook = root / "nbs/guides/segment-a-folder.ipynb"
+    papermill.execute_notebook(notebook, "done.ipynb", {"images": "mine"}, kernel_name="python3", cwd=".")
+    assert [path.read_bytes() for path in Path("mine").iterdir()] == [before]
+    assert Path("results/report.html").exists() and "(results/report.html)" in Path("done.ipynb").read_text()

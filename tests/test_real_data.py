@@ -14,6 +14,7 @@ import blastonb
 from blastonb.analysis.review import review_reasons
 from blastonb.dataset import digest, load_dataset, with_role
 from blastonb.inference.segmentation import Segmenter
+from blastonb.io.plausibility import impossible
 from blastonb.labels import BL
 from blastonb.metrics import confusion, mean_jaccard
 from blastonb.networks.weights import weights_path
@@ -21,6 +22,7 @@ from blastonb.networks.weights import weights_path
 
 def test_labels(real_samples):
     counts = np.stack([np.bincount(sample.labels.ravel(), minlength=5) for sample in real_samples])
+    assert not any(impossible(sample.labels) for sample in real_samples)
     assert len(counts) == 235 and counts[:, BL].min() > 0
     assert 100 * counts.sum(axis=0) / counts.sum() == pytest.approx([42, 15, 11, 8, 25], abs=1.5)
 

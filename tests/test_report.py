@@ -42,6 +42,7 @@ def test_a_batch(page, save):
     segment_files(["in"], "out")
     page.goto(Path("out/report.html").resolve().as_uri())
 
+    assert page.inner_text("#cautions") == ""
     assert column(page, "status") == ["review", "error", "ok"]
     assert column(page, "image")[2] == ODD_NAME and "blank" in column(page, "reason")[0]
     assert page.locator("svg").count() == 5 and "not a medical device" in page.inner_text("body")
@@ -52,6 +53,10 @@ def test_a_batch(page, save):
     assert page.locator("img").last.screenshot() != overlaid
     page.get_by_label("All columns").check()
     assert "icm_roundness" in page.locator("th").all_inner_texts()
+
+    segment_files(save("other.png"), "out", model="ecsnet", um_per_px=0.5)
+    page.reload()
+    assert "2 models" in page.inner_text("#cautions") and "2 scales" in page.inner_text("#cautions")
 
 
 def test_two_thousand_rows(page, save):

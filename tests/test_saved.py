@@ -2,12 +2,16 @@
 
 import shutil
 from importlib import import_module
+from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from torch import nn
 
 import blastonb
+from blastonb.io.annotations import read_label_map
+from blastonb.labels import BL, ICM, label_image
 from blastonb.metrics import mean_jaccard
 
 
@@ -29,9 +33,27 @@ def test_weights_and_record():
 
 
 def test_a_results_folder():
-    before = pd.read_csv("results/measurements.csv")
-    after = blastonb.segment_files(["images"], "results", um_per_px=0.5)
-    assert sorted(after.labels) == sorted(before.labels)
+    """It has notes, a correction, an image that is gone, and a result that 0.2.0 made twice after a copy."""
+    before = (
+        pd.read_csv("results/measurements.csv").assign(note=list("abcd"), current="mine").set_index("labels")
+    )
+    before.to_csv("results/measurements.csv")
+    shutil.copytree("results/e1", "results/e1_png")
+    labels = read_label_map(path := Path("results/stack_page002/labels.png"))
+    label_image(np.where(labels == ICM, BL, labels)).save(path)
+    corrected = path.read_bytes()
+    Path("images/day 5/e2.png").unlink()
+
+    after = blastonb.segment_files("images", "results", um_per_px=0.5).set_index("labels")
+    assert after.note.to_dict() == before.note.to_dict() and len(after) == 4
+    assert (
+        after.current.all() and set(after["current (yours)"]) == {"mine"} and set(after.um_per_px_x) == {0.5}
+    )
+    assert list(after.query("corrected").icm_area_um2) == [0] and path.read_bytes() == corrected
+    assert after.diameter_um["day 5/e2/labels.png"] == before.diameter_um["day 5/e2/labels.png"]
+    assert not any(b"/lab/" in file.read_bytes() for file in Path("results").rglob("*.json"))
+    again = blastonb.segment_files("images", "results", um_per_px=0.5).set_index("labels")
+    assert again.equals(after)
 
 
 def test_the_names_that_the_guides_showed():

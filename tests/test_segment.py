@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+import tifffile
 from PIL import Image
 
 import blastonb
@@ -74,15 +75,16 @@ def test_only_what_changed_is_done_again(cli, save, pixels, predicted):
 
     def run(*options):
         predicted.clear()
-        assert cli("segment", "in", "--out", "out", *options).exit_code == 0 and len(table()) == 3
+        assert cli("segment", "in", "--out", "out", *options).exit_code == 0 and table().current.sum() == 3
         return len(predicted)
 
     assert (run(), run()) == (3, 0)
     save("in/a.png", pixels[::-1])
     Path("out/b/te.png").unlink()
-    assert (run(), run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--model", "ecsnet")) == (2, 3, 3)
+    assert (run(), run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--model", "ecsnet")) == (1, 3, 3)
+    assert Path("out/b/te.png").exists()
     assert (run("--um-per-px", "0.5"), run("--um-per-px", "0.5", "--fast")) == (3, 3)
-    assert not table().filter(like="_px").columns.any()
+    assert table().query("current").diameter_px.isna().all()
 
 
 def test_a_second_call_keeps_the_first_results(cli, save, pixels):
@@ -97,7 +99,7 @@ def test_a_second_call_keeps_the_first_results(cli, save, pixels):
     Path("tuesday/a.png").unlink()
     save("archive/a.bmp")
     cli("segment", "archive", "--out", "out")
-    assert sorted(table().labels) == ["a/labels.png", "a_bmp/labels.png"]
+    assert sorted(table().labels) == ["a/labels.png", "a_bmp/labels.png", "a_png/labels.png"]
 
 
 def test_inputs_are_never_overwritten(cli, save):
@@ -112,9 +114,14 @@ def test_scale(cli, save):
     area = table().icm_area_px2.item()
     cli("segment", "a.png", "--out", "out", "--um-per-px", "0.5,0.6")
     assert table().icm_area_um2.item() == pytest.approx(0.3 * area)
-    for wrong in ["0", "-1", "nan", "0,5", "1,1,1", "half"]:
+    for wrong in ["0", "-1", "nan", "0,5", "1,2", "1,1,1", "half"]:
         assert cli("segment", "a.png", "--out", "other", "--um-per-px", wrong).exit_code != 0
     assert not Path("other").exists()
+    assert "write 1.2, or 1.0,2.0" in cli("segment", "a.png", "--out", "other", "--um-per-px", "1,2").output
+    assert (
+        "no ImageJ or OME calibration"
+        in cli("segment", "a.png", "--out", "dpi", "--um-per-px", "file").output
+    )
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 500), (300, 300)])
@@ -148,3 +155,97 @@ def test_every_format_gives_the_same_labels(save, pixels):
     files = [save(name, values) for name, values in deep.items()] + [save("a.jpg", quality=95)]
     for source in [*files, Image.fromarray(pixels).convert("RGBA"), pixels / 255]:
         assert (blastonb.segment(source).labels == expected).mean() > 0.99
+
+
+def test_explain_loses_nothing_and_takes_a_page(cli, save, pixels):
+    save("monday/a.tif")
+    save("tuesday/a.tif", pixels[::-1])
+    for day in ("monday", "tuesday", "monday"):
+        assert cli("explain", f"{day}/a.tif", "--out", "out", "--model", "ecsnet").exit_code == 0
+    assert sorted(path.name for path in Path("out").iterdir()) == [
+        "a.tif.gradcam-ecsnet-2.png",
+        "a.tif.gradcam-ecsnet.png",
+    ]
+    save("a.tif", save_all=True, append_images=[Image.fromarray(pixels[::-1])])
+    assert "--page" in cli("explain", "a.tif", "--out", "out").output
+    assert cli("explain", "a.tif", "--out", "out", "--model", "ecsnet", "--page", "2").exit_code == 0
+    second = Path("out/a.tif_page002.gradcam-ecsnet.png").read_bytes()
+    assert second == Path("out/a.tif.gradcam-ecsnet-2.png").read_bytes()
+
+
+def test_whatever_is_passed_over_is_counted(cli, save):
+    for name, kind in [
+        ("a.png", "PNG"),
+        ("b.jfif", "JPEG"),
+        ("c.jp2", "JPEG2000"),
+        ("d.stk", "TIFF"),
+        (".old/e.png", "PNG"),
+    ]:
+        save(f"in/{name}", format=kind)
+    Path("in/linked").symlink_to(save("elsewhere/f.png").parent.resolve())
+    Path("in/loop").symlink_to(".")
+    Path("in/scan.czi").touch()
+    for _ in range(2):
+        assert "3 passed over" in cli("segment", "in", "--out", "in/out", "--fast").output
+    assert list(pd.read_csv("in/out/measurements.csv").image) == [
+        "a.png",
+        "b.jfif",
+        "c.jp2",
+        "d.stk",
+        "linked/f.png",
+    ]
+    assert sorted(pd.read_csv("in/out/passed-over.csv").name) == [".old", "loop", "scan.czi"]
+
+
+def test_a_calibrated_stack_with_channels(cli, pixels):
+    about = {
+        "axes": "TCYX",
+        "PhysicalSizeX": 500,
+        "PhysicalSizeXUnit": "nm",
+        "Channel": {"Name": ["BF", "=GFP"]},
+    }
+    tifffile.imwrite("a.ome.tif", np.tile(pixels, (2, 2, 1, 1)), metadata=about)
+    assert (
+        "mix 2 channels"
+        in cli("segment", "a.ome.tif", "--out", "out", "--um-per-px", "file", "--fast").output
+    )
+    assert table()[["time", "channel"]].to_numpy().tolist() == [
+        [1, "BF"],
+        [1, "./=GFP"],
+        [2, "BF"],
+        [2, "./=GFP"],
+    ]
+    assert set(table().um_per_px_y) == {0.5}
+    assert table().diameter_um[0] == pytest.approx(
+        blastonb.segment(pixels, fast=True).measure(0.5)["diameter_um"]
+    )
+
+
+@pytest.mark.parametrize("fault", [MemoryError(), RuntimeError("DefaultCPUAllocator: can't allocate memory")])
+def test_running_out_of_memory_costs_one_row(cli, save, pixels, monkeypatch, fault):
+    def short_of_memory(self, image, fast, original=Segmenter.__call__):
+        if len(image) > len(pixels):
+            raise fault
+        return original(self, image, True)
+
+    monkeypatch.setattr(Segmenter, "__call__", short_of_memory)
+    for name, values in [("a", pixels), ("b", np.tile(pixels, (2, 2))), ("c", pixels)]:
+        save(f"in/{name}.png", values)
+    assert "not enough memory for b.png" in cli("segment", "in", "--out", "out").output
+    assert list(table().status) == ["ok", "error", "ok"]
+
+
+def test_an_image_above_the_working_size(pixels):
+    small = blastonb.segment(pixels, fast=True)
+    large = blastonb.segment(Image.fromarray(pixels).resize((208 * 13, 192 * 13)), fast=True)
+    assert large.status == "ok" and large.labels.shape == large.confidence_map.shape == (192 * 13, 208 * 13)
+    assert (large.labels[6::13, 6::13] == small.labels).mean() > 0.98
+    assert np.allclose(large.view.window, np.multiply(small.view.window, 13), atol=40)
+
+
+@pytest.mark.parametrize("model", ["default", "massnet", "ecsnet"])
+def test_a_range_of_its_own_does_not_change_the_result(pixels, model):
+    clean = blastonb.segment(pixels, model, fast=True)
+    for values in [(pixels - pixels.mean()) / pixels.std(), pixels * np.uint16(11) + 9000]:
+        result = blastonb.segment(values, model, fast=True)
+        assert (result.labels == clean.labels).mean() > 0.95 and 0.3 < result.image.mean() < 0.7

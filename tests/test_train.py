@@ -105,3 +105,11 @@ def test_split_saved_by_excel():
         Path("wrong.csv").write_text(wrong)
         with pytest.raises(InputError, match=cause):
             read_split("wrong.csv")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_disk_is_one_sentence(cli):
+    Path("run").mkdir()
+    Path("run/checkpoint.pt.part").symlink_to("/dev/full")
+    result = cli("train", *SMOKE, "--out", "run")
+    assert result.exit_code == 1 and result.output.endswith("checkpoint.pt: No space left on device.\n")

@@ -8,6 +8,7 @@ __all__ = ['Scale', 'pixel_size', 'ring_profile', 'measure_labels']
 # %% ../../nbs/lib/analysis/00_measure.ipynb #imports
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,8 +16,8 @@ from scipy import ndimage
 from skimage.measure import regionprops
 
 from ..files import InputError
-from ..geometry import largest_region
-from ..labels import BG, BL, CLASSES, COMPONENTS, ICM, TE, ZP
+from ..geometry import Window, largest_region, working_stride
+from ..labels import BG, BL, CLASSES, COMPONENTS, ICM, TE, ZP, Labels
 
 # %% ../../nbs/lib/analysis/00_measure.ipynb #scale
 Scale = float | Sequence[float] | None
@@ -93,27 +94,37 @@ def _icm(icm: np.ndarray, inside: np.ndarray, pixel: tuple[float, float], unit: 
         "icm_offset": offset,
     }
 
-# %% ../../nbs/lib/analysis/00_measure.ipynb #measure-labels
-def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, float]:
-    "Measurements of any label map. What an absent component cannot have is NaN."
-    labels, pixel = np.asarray(labels), pixel_size(um_per_px)
-    if labels.ndim != 2 or not labels.size or not np.isin(labels, range(len(CLASSES))).all():
-        raise InputError("A label map must be a 2-D array of the whole numbers 0 to 4.")
-    unit, pixel_area = "px" if um_per_px is None else "um", pixel[0] * pixel[1]
+# %% ../../nbs/lib/analysis/00_measure.ipynb #shapes
+def _shapes(labels: Labels, pixel: tuple[float, float], unit: str) -> dict[str, float]:
     embryo = largest_region(labels != BG)
     inside = embryo & (labels != ZP)
 
     def diameter(mask: np.ndarray) -> float:
-        return 2 * math.sqrt(mask.sum() * pixel_area / math.pi) or math.nan
+        return 2 * math.sqrt(mask.sum() * pixel[0] * pixel[1] / math.pi) or math.nan
 
-    values = {
-        f"{CLASSES[k].lower()}_area_{unit}2": float((labels == k).sum() * pixel_area) for k in COMPONENTS
-    }
-    values["cavity_share"] = (inside & (labels == BL)).sum() / inside.sum() if inside.any() else math.nan
-    values[f"diameter_{unit}"] = diameter(inside)
-    values[f"outer_diameter_{unit}"] = diameter(embryo)
+    values = {"cavity_share": (inside & (labels == BL)).sum() / inside.sum() if inside.any() else math.nan}
+    values |= {f"diameter_{unit}": diameter(inside), f"outer_diameter_{unit}": diameter(embryo)}
     for k in (ZP, TE):
         profile = ring_profile(labels == k, embryo, pixel) if embryo.any() else np.array([])
         values |= _ring(CLASSES[k].lower(), profile, unit)
-    values |= _icm(inside & (labels == ICM), inside, pixel, unit)
+    return values | _icm(inside & (labels == ICM), inside, pixel, unit)
+
+# %% ../../nbs/lib/analysis/00_measure.ipynb #measure-labels
+def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, float]:
+    "Measurements of any label map. What an absent component cannot have is NaN."
+    labels, (width, height) = np.asarray(labels), pixel_size(um_per_px)
+    counts = [np.count_nonzero(labels == k) for k in range(len(CLASSES))]
+    if labels.ndim != 2 or not labels.size or sum(counts) != labels.size:
+        raise InputError("A label map must be a 2-D array of the whole numbers 0 to 4.")
+    unit, box = "px" if um_per_px is None else "um", Window(0, 0, *labels.shape)
+    if working_stride(labels) > 1 and labels.any():
+        box = box.around(labels, 1)
+        labels = labels[box.top : box.top + box.height, box.left : box.left + box.width]
+    stride = working_stride(labels)
+    values: dict[str, Any] = {
+        f"{CLASSES[k].lower()}_area_{unit}2": counts[k] * (width * height) for k in COMPONENTS
+    }
+    values |= _shapes(labels[::stride, ::stride], (stride * width, stride * height), unit)
+    values[f"icm_x_{unit}"] += box.left * width
+    values[f"icm_y_{unit}"] += box.top * height
     return {name: float(value) for name, value in values.items()}

@@ -11,11 +11,10 @@ __all__ = ['SECOND_PIECE', 'CELLS_ON_EDGE', 'ZONA_ON_EDGE', 'MIN_FRAME_SHARE', '
 import numpy as np
 from PIL import Image
 from scipy import ndimage
-from scipy.spatial import ConvexHull
 from skimage.measure import label
 
 from .measure import ring_profile
-from ..geometry import Window, largest_region
+from ..geometry import Window, largest_region, solidity
 from ..labels import BG, BL, ICM, TE, ZP, Grey, Labels
 
 # %% ../../nbs/lib/analysis/01_review.ipynb #framing
@@ -60,12 +59,6 @@ MIN_SOLIDITY = 0.955  # an embryo is round, so it fills nearly all of the tighte
 MAX_MISPLACED = 0.02  # the share of the embryo's area that may be stray labels, such as zona in the cavity
 
 # %% ../../nbs/lib/analysis/01_review.ipynb #anatomy
-def _solidity(mask: np.ndarray) -> float:
-    "The share of its convex hull that a mask fills. scikit-image would draw the hull, which is slow."
-    upper_corners = np.argwhere(np.diff(mask, axis=1, prepend=False, append=False))
-    return float(mask.sum() / ConvexHull(np.vstack([upper_corners, np.add(upper_corners, (1, 0))])).volume)
-
-
 def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
     inside = embryo & (labels != ZP)
     zona = np.isfinite(ring_profile(labels == ZP, embryo, (1, 1))).mean()
@@ -78,7 +71,7 @@ def _anatomy(labels: Labels, embryo: np.ndarray) -> dict[str, bool]:
         "The inner cell mass is in several pieces.": _pieces(labels == ICM) > 1,
         "Hardly any trophectoderm was found.": share[TE] < MIN_TE,
         "The zona does not enclose the embryo.": zona < MIN_ZONA,
-        "The outline is too ragged for an embryo.": _solidity(embryo) < MIN_SOLIDITY,
+        "The outline is too ragged for an embryo.": solidity(embryo) < MIN_SOLIDITY,
         "Some labels lie where no such component can be.": misplaced > MAX_MISPLACED * embryo.sum(),
     }
 
@@ -101,7 +94,7 @@ MIN_FOUND = 0.002  # the same, for a model that has looked for the embryo and fo
 
 
 def review_reasons(
-    image: Grey,
+    image: Grey | None,
     labels: Labels,
     confidence: float,
     embryos: int | None = None,
@@ -109,14 +102,14 @@ def review_reasons(
     adapted: bool = False,
     overview: Labels | None = None,
 ) -> list[str]:
-    """Reasons to review a result, if any.
+    """Reasons to review a result, if any. Without an image, only the labels are checked.
 
     `confidence` is the mean probability of the embryo's labels. `embryos` and `overview` are the count
     and the labels from a first look at the whole frame, if the model took one.
     """
-    if min(image.shape) < MIN_IMAGE_SIDE:
+    if min(labels.shape) < MIN_IMAGE_SIDE:
         return ["The image is too small to show an embryo's components."]
-    if image.std() < MIN_CONTRAST:
+    if image is not None and image.std() < MIN_CONTRAST:
         return ["No embryo was found: the image is almost blank."]
     if embryos == 0 or (labels != BG).mean() < (MIN_FOUND if embryos else MIN_LABELLED):
         return ["No embryo was found."]
@@ -127,5 +120,6 @@ def review_reasons(
     coarse = box[::stride, ::stride]
     checks = _framing(labels, box, embryos, overview) | _anatomy(coarse, largest_region(coarse != BG))
     checks["The network is unsure of its labels."] = confidence < min_confidence
-    checks["The image is too blurred for this model."] = not adapted and sharpness(image) < MIN_SHARPNESS
+    if image is not None and not adapted:
+        checks["The image is too blurred for this model."] = sharpness(image) < MIN_SHARPNESS
     return [reason for reason, failed in checks.items() if failed]

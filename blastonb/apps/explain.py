@@ -6,23 +6,36 @@
 __all__ = ['explain']
 
 # %% ../../nbs/lib/apps/06_explain.ipynb #imports
+import re
+from io import BytesIO
+from itertools import chain, count
 from pathlib import Path
 
-from ..files import PathLike, atomic
+from ..files import PathLike, write_file
 from ..inference.gradcam import input_heat
 from ..inference.predict import predict
+from ..io.frames import page_stem
 from ..io.images import read_image
 from ..networks.hardware import Device, pick_device
 from ..networks.weights import card_of, load_model
 from ..plots.panels import heat_maps
+from ..transforms.resize import at_working_size
 
 # %% ../../nbs/lib/apps/06_explain.ipynb #explain
-def explain(image: Path, out: Path, model: PathLike = "default", device: Device = "auto") -> Path:
-    "Write the figure into `out`, and return its path."
-    grey, network = read_image(image), load_model(model).to(pick_device(device))
-    name, view = card_of(network).architecture, predict(network, grey)
+def explain(
+    image: Path, out: Path, model: PathLike = "default", device: Device = "auto", page: int | None = None
+) -> Path:
+    """Write the figure into `out`, and return its path.
+
+    Another figure of the same name stays, and this one gets a number.
+    """
+    grey, network = at_working_size(read_image(image, page)), load_model(model).to(pick_device(device))
+    name, view = re.sub(r"[^\w-]", "-", card_of(network).architecture), predict(network, grey)
     seen = view.window.cut(grey)
     figure = heat_maps(seen, view.window.cut(view.labels), input_heat(network, seen), f"Grad-CAM of {name}")
-    with atomic(path := out / f"{image.name}.gradcam-{name}.png") as part:
-        figure.savefig(part, format="png", dpi=200)
+    figure.savefig(content := BytesIO(), format="png", dpi=200)
+    stem = f"{page_stem(image.name, page)}.gradcam-{name}"
+    paths = chain([out / f"{stem}.png"], (out / f"{stem}-{n}.png" for n in count(2)))
+    path = next(path for path in paths if not path.exists() or path.read_bytes() == content.getvalue())
+    write_file(path, content.getvalue())
     return path

@@ -11,6 +11,7 @@ import math
 from collections.abc import Sequence
 from functools import lru_cache
 from io import BytesIO
+from pathlib import Path
 
 import ipywidgets as widgets
 import matplotlib as mpl
@@ -20,8 +21,10 @@ from PIL import Image
 from ..analysis.measure import Scale, pixel_size
 from ..files import InputError, PathLike
 from ..inference.gradcam import input_heat
-from ..inference.segmentation import Segmentation, segment
+from ..inference.segmentation import Segmentation, segmenter_for
 from ..io.discovery import find_images
+from ..io.frames import page_title
+from ..io.images import open_frames, read_image
 from ..labels import BG, CLASSES, COMPONENTS, overlay
 from ..networks.registry import architecture
 from ..networks.weights import card_of, load_model
@@ -47,17 +50,28 @@ def _facts(result: Segmentation, scale: Scale) -> str:
     return f"<b>{result.status}</b> {html.escape(result.reason)}<table style='line-height:1.4'>{rows}</table>"
 
 # %% ../../nbs/lib/apps/04_explorer.ipynb #images
+def _pages(path: Path) -> list[int | None]:
+    try:
+        with open_frames(path) as frames:
+            return [frame.page for frame in frames]
+    except InputError:
+        return [None]  # reading it will fail too, and show the reason
+
+
 class _Images:
     "The images of a folder, segmented and explained on demand."
 
     def __init__(self, folder: PathLike, models: Sequence[PathLike]) -> None:
-        self.jobs = find_images([folder])
+        found = find_images(folder)
+        self.frames = [(path, name, page) for path, name in found.images for page in _pages(path)]
+        self.passed_over = len(found.passed_over)
         cards = {str(model): card_of(load_model(model)) for model in models}
         self.layers = {name: list(architecture(card.architecture).cam_layers) for name, card in cards.items()}
         self.result, self.heat = lru_cache(8)(self._segment), lru_cache(8)(self._explain)
 
     def _segment(self, index: int, model: str) -> Segmentation:
-        return segment(self.jobs[index].read(), model)
+        path, _, page = self.frames[index]
+        return segmenter_for(model)(read_image(path, page))
 
     def _explain(self, index: int, model: str) -> dict[str, np.ndarray]:
         result = self.result(index, model)
@@ -75,7 +89,7 @@ class Explorer(widgets.VBox):
     ) -> None:
         pixel_size(um_per_px)
         self.scale, self.images = um_per_px, _Images(folder, models)
-        names = [(job.title, i) for i, job in enumerate(self.images.jobs)]
+        names = [(page_title(name, page), i) for i, (_, name, page) in enumerate(self.images.frames)]
         classes = [("all", COMPONENTS), *((CLASSES[k], (k,)) for k in COMPONENTS)]
         self.image = widgets.Dropdown(options=names, description="Image")
         self.model = widgets.Dropdown(options=list(self.images.layers), description="Model")
@@ -87,8 +101,9 @@ class Explorer(widgets.VBox):
         self.next.on_click(lambda _: self._step(1))
         for control in (self.image, self.model, self.component, self.layer):
             control.observe(self._refresh, "value")
+        others = widgets.Label(f"{self.images.passed_over} other files" if self.images.passed_over else "")
         rows = [
-            [self.image, self.back, self.next],
+            [self.image, self.back, self.next, others],
             [self.model, self.component, self.layer],
             [self.picture, self.facts],
         ]
@@ -98,7 +113,7 @@ class Explorer(widgets.VBox):
         self._refresh()
 
     def _step(self, by: int) -> None:
-        self.image.value = (self.image.value + by) % len(self.images.jobs)
+        self.image.value = (self.image.value + by) % len(self.images.frames)
 
     def _refresh(self, change: object = None) -> None:
         chosen = (self.image.value, self.model.value)

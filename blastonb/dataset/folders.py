@@ -9,14 +9,23 @@ __all__ = ['is_own', 'load_samples']
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+import numpy as np
+
 from . import PHANTOMS, Sample, fingerprint, load_dataset
-from ..files import InputError, PathLike
-from ..io.annotations import CLASS_NAMES, read_label_map, read_labelme, read_masks
-from ..io.discovery import IMAGE_SUFFIXES, Job, corrected, find_images, read_receipt
-from ..labels import BG, CLASSES, COMPONENTS, ZP, Labels
+from ..files import InputError, PathLike, file_digest
+from ..io.annotations import read_label_map, read_masks
+from ..io.discovery import IMAGE_SUFFIXES, find_images
+from ..io.frames import page_stem, page_title
+from ..io.images import open_frames
+from ..io.labelme import CLASS_NAMES, read_labelme
+from ..io.pictures import saved_labels
+from ..io.plausibility import impossible
+from ..io.receipts import read_receipt
+from ..labels import BG, CLASSES, COMPONENTS, Labels
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #pairing
 _WHOLE = -1  # in place of a class: a file with all of them
@@ -32,7 +41,7 @@ def _key(path: PurePosixPath | Path) -> str:
     return unicodedata.normalize("NFC", path.with_suffix("").as_posix()).casefold()
 
 
-def _owner(key: str, images: dict[str, Job]) -> tuple[str, int] | None:
+def _owner(key: str, images: Collection[str]) -> tuple[str, int] | None:
     "The image and the class that a label file's name points to."
     for name in (key, re.sub("[/_. -](mask|label)s?$", "", key)):
         for form in _FORMS[::-1]:
@@ -44,70 +53,98 @@ def _owner(key: str, images: dict[str, Job]) -> tuple[str, int] | None:
 
 def _label_files(top: Path, pattern: str = "*.*") -> list[Path]:
     visible = [
-        p
-        for p in sorted(top.rglob(pattern))
-        if not any(part.startswith(".") for part in p.relative_to(top).parts)
+        p for p in sorted(top.rglob(pattern)) if not any(s.startswith(".") for s in p.relative_to(top).parts)
     ]
     wanted = [p for p in visible if p.is_file() and p.suffix.lower() in (*IMAGE_SUFFIXES, ".json")]
-    return [path for path in wanted if path.name not in ("overlay.png", "preview.jpg")]
+    return [
+        p
+        for p in wanted
+        if not re.search(r"^(overlay\.png|preview\.jpg)$|-edited-\w{8}\.|\.gradcam-", p.name)
+    ]
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #one-sample
 def _read_labels(files: dict[int, Path]) -> Labels:
+    if not files:
+        raise InputError("It has no labels.")
+    if receipt := read_receipt(folder := next(iter(files.values())).parent):
+        return saved_labels(folder, receipt)
     masks = {k: path for k, path in files.items() if k != _WHOLE}
     if (path := files.get(_WHOLE)) is None:
         return read_masks(masks)
     whole = read_labelme(path) if path.suffix.lower() == ".json" else read_label_map(path)
-    edited = corrected(path.parent)
-    if not masks or (read_receipt(path.parent).get("written") and edited <= {path.name}):
-        return whole
-    if edited and path.name not in edited:
-        return read_masks(masks, predicted=whole)
-    if (other := read_masks(masks)).shape != whole.shape or (other != whole)[whole != BG].any():
+    if masks and ((other := read_masks(masks)).shape != whole.shape or (other != whole)[whole != BG].any()):
         raise InputError(f"{path.name} and the masks disagree: keep only the one or the others.")
     return whole
 
 
-def _read_sample(job: Job, files: dict[int, Path]) -> Sample:
-    if not files:
-        raise InputError("It has no labels.")
-    image, labels = job.read(), _read_labels(files)
-    if labels.shape != image.shape:
+def _labelled(sample: Sample, files: dict[int, Path]) -> Sample:
+    if (labels := _read_labels(files)).shape != sample.image.shape:
         raise InputError(
-            "It has {1} x {0} pixels, and its labels have {3} x {2}.".format(*image.shape, *labels.shape)
+            "It has {1} x {0} pixels, and its labels have {3} x {2}.".format(
+                *sample.image.shape, *labels.shape
+            )
         )
-    if not labels.any():
-        raise InputError("Its labels are all background.")
-    if (labels == ZP).sum() > 0.85 * (labels != BG).sum():
-        raise InputError("Its labels are nearly all ZP; each component needs its own class.")
-    return Sample(job.title, "", "", image, labels, own=True)
+    if fault := impossible(labels):
+        raise InputError(fault)
+    return replace(sample, labels=labels)
 
-# %% ../../nbs/lib/dataset/02_folders.ipynb #read-folder
-def _child(top: Path, name: str) -> Path | None:
-    return next((path for path in top.iterdir() if path.is_dir() and path.name.lower() == name), None)
+# %% ../../nbs/lib/dataset/02_folders.ipynb #read-images
+def _read_images(pictures: Path, problems: list[str]) -> tuple[dict[str, Sample], dict[tuple, list[str]]]:
+    "Each frame as a sample without labels, by its key; and those keys by the file's digest and the page."
+    samples, by_content = dict[str, Sample](), defaultdict[tuple, list[str]](list)
+    for path, name in find_images(pictures).images:
+        try:
+            with open_frames(path) as frames:
+                sha = file_digest(path)
+                for frame in frames:
+                    key, title = page_stem(_key(name), frame.page), page_title(name, frame.page)
+                    if key in samples:
+                        problems.append(
+                            f"{name}: Only its extension sets it apart from {samples[key].group}."
+                        )
+                    samples[key] = Sample(title, str(name), "", frame.read(), np.zeros(0, np.uint8), own=True)
+                    by_content[sha, frame.page].append(key)
+        except InputError as error:
+            problems.append(f"{name}: {error}")
+    return samples, by_content
+
+# %% ../../nbs/lib/dataset/02_folders.ipynb #pair-files
+def _label_key(path: Path, top: Path, by_content: dict[tuple, list[str]]) -> str | None:
+    """The name under which a label file looks for its image.
+
+    None for the result of an image that was replaced.
+    """
+    key, receipt = _key(path.relative_to(top)), read_receipt(path.parent)
+    if not receipt.get("current", True):
+        return None
+    if "name" not in receipt:
+        return key
+    named = page_stem(_key(PurePosixPath(receipt["name"])), receipt["page"])
+    same = by_content.get((receipt["sha256"], receipt["page"]), [])
+    return f"{named if named in same else same[0]}/{path.stem}" if same else key
 
 
-def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
-    problems, jobs, files = [], dict[str, Job](), defaultdict[str, dict[int, Path]](dict)
-    for job in find_images([pictures]):
-        if (
-            other := jobs.setdefault(_key(job.name) + (f"_page{job.page:03}" if job.page else ""), job)
-        ) != job:
-            problems.append(f"{job.name}: Only its extension sets it apart from {other.name}.")
+def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tuple[Sample, dict[int, Path]]]:
+    samples, by_content = _read_images(pictures, problems)
+    files = defaultdict[str, dict[int, Path]](dict)
     for top, pattern in [(annotations, "*.*"), (pictures, "*.json")]:  # LabelMe saves beside the image
         for path in _label_files(top, pattern):
-            if owner := _owner(_key(path.relative_to(top)), jobs):
+            if (key := _label_key(path, top, by_content)) and (owner := _owner(key, samples)):
                 if (first := files[owner[0]].setdefault(owner[1], path)) != path:
-                    problems.append(
-                        f"{jobs[owner[0]].name}: It has labels twice, in {first.name} and {path.name}."
-                    )
-            elif top == annotations:
+                    twice = " and ".join(p.relative_to(top.parent).as_posix() for p in (first, path))
+                    problems.append(f"{samples[owner[0]].name}: It has labels twice, in {twice}.")
+            elif key and top == annotations:
                 problems.append(f"{path.relative_to(top.parent).as_posix()}: No image has this name.")
-    samples = []
-    for key, job in jobs.items():
+    return ((sample, files[key]) for key, sample in samples.items())
+
+# %% ../../nbs/lib/dataset/02_folders.ipynb #read-folder
+def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
+    problems, samples = list[str](), []
+    for sample, files in _pair(pictures, annotations, problems):
         try:
-            samples.append(replace(_read_sample(job, files[key]), group=str(job.name)))
+            samples.append(_labelled(sample, files))
         except InputError as error:
-            problems.append(f"{job.name}: {error}")
+            problems.append(f"{sample.name}: {error}")
     if not problems:
         absent = [k for k in COMPONENTS if not any(k in sample.labels for sample in samples)]
         problems = [f"No image has any {CLASSES[k]} (class {k})." for k in absent]
@@ -122,6 +159,10 @@ def _hold_out(samples: list[Sample]) -> list[Sample]:
     ranked = sorted(set(marks.values()))
     held = set(ranked[: round(len(ranked) / 5)])
     return [replace(sample, role="test" if marks[sample.group] in held else "train") for sample in samples]
+
+
+def _child(top: Path, name: str) -> Path | None:
+    return next((path for path in top.iterdir() if path.is_dir() and path.name.lower() == name), None)
 
 
 def is_own(source: PathLike | None) -> bool:

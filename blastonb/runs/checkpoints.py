@@ -9,6 +9,7 @@ __all__ = ['History', 'Checkpoint', 'compact']
 import pickle
 import zipfile
 from dataclasses import asdict, dataclass, field
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ import pandas as pd
 import torch
 from torch import nn
 
-from ..files import InputError, atomic
+from ..files import InputError, write_file
 from ..settings import differences
 
 # %% ../../nbs/lib/runs/02_checkpoints.ipynb #history
@@ -42,6 +43,11 @@ class History:
         return log.assign(held_out=log["step"].map(self.held_out)) if self.held_out else log
 
 # %% ../../nbs/lib/runs/02_checkpoints.ipynb #checkpoint
+def _write(state: dict[str, Any], path: Path) -> None:
+    torch.save(state, content := BytesIO())  # given a file, torch would hide that the disk is full
+    write_file(path, content.getvalue())
+
+
 @dataclass
 class Checkpoint:
     "The file in which one run keeps its state."
@@ -51,8 +57,7 @@ class Checkpoint:
 
     def save(self, model: nn.Module, optimiser: torch.optim.Optimizer, history: History) -> None:
         state = {"model": model.state_dict(), "optimiser": optimiser.state_dict(), "history": asdict(history)}
-        with atomic(self.path) as part, part.open("wb") as file:
-            torch.save(state | {"identity": self.identity}, file)
+        _write(state | {"identity": self.identity}, self.path)
 
     def restore(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> History:
         if not self.path.exists():
@@ -87,6 +92,5 @@ def compact(checkpoint: Path, out: Path) -> int:
         if (squares := moments["exp_avg_sq"]).ndim == 4:
             moments["exp_avg_sq"] = squares.mean(dim=(2, 3), keepdim=True).bfloat16()
     state["history"]["inexact_resumes"].append(step := len(state["history"]["log"]))
-    with atomic(out) as part, part.open("wb") as file:
-        torch.save(state, file)
+    _write(state, out)
     return step
