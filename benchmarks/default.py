@@ -28,7 +28,7 @@ def forward(network: Callable[[], torch.nn.Module], side: int) -> float:
 
 
 def whole(fast: bool, exact: bool) -> float:
-    tune_process()
+    tune_process(training=False)
     return seconds(partial(Segmenter(load_model(), "cpu", exact), phantom(0)[0], fast), 25)
 
 

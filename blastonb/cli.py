@@ -122,7 +122,7 @@ def _segment(**options: Any) -> None:
     from blastonb.apps.results import REPORT_FILE
     from blastonb.networks.hardware import tune_process
 
-    tune_process()
+    tune_process(training=False)
     table = segment_files(**options)
     for reason in table.loc[table["status"] == "error", "reason"]:
         click.echo(f"Error: {reason}", err=True)

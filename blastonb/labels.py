@@ -44,9 +44,13 @@ def label_image(labels: Labels) -> Image.Image:
 # %% ../nbs/lib/00_labels.ipynb #overlay
 def overlay(image: Grey, labels: Labels) -> Image.Image:
     "The image with each component tinted and outlined."
-    picture, padded = Image.fromarray(to_8bit(image)).convert("RGB"), np.pad(labels, 1, mode="edge")
+    picture = Image.new("RGB", labels.shape[::-1])
     for rows in strips(labels):
-        around = padded[rows.start : rows.stop + 2]
+        picture.paste(Image.fromarray(to_8bit(image[rows])), (0, rows.start))
+        with_neighbours = labels.take(
+            range(rows.start - 1, min(rows.stop, len(labels)) + 1), axis=0, mode="clip"
+        )
+        around = np.pad(with_neighbours, ((0, 0), (1, 1)), mode="edge")
         edge = (around[:-2, 1:-1] != around[2:, 1:-1]) | (around[1:-1, :-2] != around[1:-1, 2:])
         opacity = np.where(edge, np.uint8(255), np.uint8(80)) * (labels[rows] != BG)
         picture.paste(label_image(labels[rows]).convert("RGB"), (0, rows.start), Image.fromarray(opacity))

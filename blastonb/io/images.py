@@ -42,7 +42,8 @@ def _from_pil(picture: Image.Image) -> Decoded:
     return Decoded(upright(np.asarray(picture), orientation), palette, inverted, lossy)
 
 
-def _decode_page(file: IO[bytes], picture: Image.Image, index: int) -> Decoded:
+def _decode_page(file: IO[bytes], film: Image.Image | None, index: int) -> Decoded:
+    picture = film or Image.open(file)  # a single picture is not kept, since Pillow would hold its pixels
     check_size(picture.height, picture.width)
     file.seek(24)  # where a PNG states its depth
     deep = picture.format == "JPEG2000" or (picture.format == "PNG" and file.read(1) == b"\x10")
@@ -69,7 +70,9 @@ def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
         raise InputError("it is above the limit of 100 megapixels") from None
     keep_open.callback(picture.close)
     count = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)  # MPO is a JPEG with previews
-    return [Frame(partial(_decode_page, file, picture, index)) for index in range(count)]
+    return [
+        Frame(partial(_decode_page, file, picture if count > 1 else None, index)) for index in range(count)
+    ]
 
 
 @contextmanager

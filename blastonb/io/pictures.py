@@ -14,7 +14,7 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from ..files import InputError
-from ..geometry import frame_edge, with_cavity
+from ..geometry import frame_edge, with_cavity, working_stride
 from .annotations import read_label_map, read_mask, read_masks
 from .grey import to_grey
 from .receipts import MASK_FILES, RESULT_FILES, Receipt, edited, read_receipt, write_result
@@ -23,8 +23,8 @@ from ..labels import Grey, Labels, label_image, overlay, to_8bit
 # %% ../../nbs/lib/io/09_pictures.ipynb #preview
 def preview(image: Grey, overlaid: Image.Image, side: int = 320) -> Image.Image:
     "Two squares: the image, then its overlay."
-    both = Image.new("RGB", (2 * side, side))
-    for i, picture in enumerate([Image.fromarray(to_8bit(image)), overlaid]):
+    both, stride = Image.new("RGB", (2 * side, side)), working_stride(image)
+    for i, picture in enumerate([Image.fromarray(to_8bit(image[::stride, ::stride])), overlaid]):
         size = [max(1, round(side * length / max(picture.size))) for length in picture.size]
         both.paste(
             ImageOps.pad(picture.resize((size[0], size[1])), (side, side), color="white"), (i * side, 0)
@@ -62,7 +62,7 @@ def _painted(labels: Labels, masks: Mapping[int, np.ndarray]) -> Labels:
     painted = np.select(
         [mask & (labels != k) for k, mask in masks.items()], [np.uint8(k) for k in masks], labels * ~erased
     )
-    return np.where(erased, with_cavity(painted), painted)
+    return np.where(erased, with_cavity(painted), painted) if erased.any() else painted
 
 
 def saved_labels(folder: Path, receipt: Receipt) -> Labels:

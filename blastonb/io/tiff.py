@@ -108,8 +108,8 @@ def _series_frames(
         position: dict[str, Any] = {
             _POSITIONS[axis]: i for (axis, n), i in place if axis in _POSITIONS and n > 1
         }
-        if "channel" in position and all(channels) and position["channel"] <= len(channels):
-            position["channel"] = channels[position["channel"] - 1]
+        if channel := position.get("channel"):
+            position["channel"] = dict(enumerate(channels, 1)).get(channel) or str(channel)
         if (page := key if series.is_truncated else series[number]) is not None:  # else it is in another file
             order = page.index if series.kind == "generic" else 0
             yield order, Frame(partial(_decode, series, number, within), position, scale)

@@ -112,11 +112,11 @@ def keep_input_exact(model: nn.Module) -> nn.Module:
     return model
 
 # %% ../../nbs/lib/networks/11_hardware.ipynb #process
-def tune_process() -> None:
+def tune_process(training: bool = True) -> None:
     "Keep freed memory for reuse, and treat denormal numbers as zero."
     torch.set_flush_denormal(True)
     if platform.libc_ver()[0] == "glibc":
-        mmap_max, trim_threshold = -4, -1  # from malloc.h
+        mmap_max, mmap_threshold, trim_threshold = -4, -3, -1  # from malloc.h
         libc = ctypes.CDLL(None)
-        libc.mallopt(mmap_max, 0)
-        libc.mallopt(trim_threshold, 2**31 - 1)
+        libc.mallopt(*((mmap_max, 0) if training else (mmap_threshold, 2**25)))
+        libc.mallopt(trim_threshold, 2**31 - 1 if training else 2**27)
