@@ -47,17 +47,21 @@ lab: .venv/.lab
 docs: .venv/.dev
 	@command -v quarto >/dev/null || { echo "The site needs Quarto: see docs/developing.md."; exit 1; }
 	$(BIN)/python -c 'from nbdev.serve import proc_nbs; proc_nbs(force=True, n_workers=0)'
-	rm -rf .site _docs && mkdir .site && mv _proc .site/nbs
-	cp -R docs figures CHANGELOG.md CITATION.cff LICENSE docs/_quarto.yml .site && cp README.md .site/index.md
+	rm -rf _proc/guides/*results .site _docs && mkdir .site && mv _proc .site/nbs
+	cp -R docs figures CHANGELOG.md CITATION.cff LICENSE settings.ini docs/_quarto.yml .site && cp README.md .site/index.md
 	rm .site/figures/index.html .site/docs/_quarto.yml
 	$(BIN)/jupyter execute --inplace .site/nbs/reference.ipynb
 	quarto render .site
 	mv .site/_site _docs
+	@# Quarto adds two scripts from another host to each page with a pandas table, which needs neither.
+	find _docs -name '*.html' -exec perl -0pi -e 's{<script[^>]* src="https?://.*?</script>|<script[^>]*>define\(.jquery.*?</script>}{}gs' {} +
 
 benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/default.py
 	$(BIN)/python benchmarks/folder.py
+	$(BIN)/python benchmarks/winograd.py
+	ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2 $(BIN)/python benchmarks/winograd.py
 
 .venv/.package: pyproject.toml
 	@if test -e .venv/pyvenv.cfg && ! $(BIN)/python -c 'import sys, pip; sys.exit($(TOO_OLD))' 2>/dev/null; then rm -r .venv; fi

@@ -1,4 +1,4 @@
-"""Time the default model's whole prediction beside two plain forward passes. For an idle Linux machine."""
+"""Time each model's whole prediction beside two plain forward passes. For an idle Linux machine."""
 
 import resource
 from collections.abc import Callable
@@ -12,6 +12,7 @@ from speed import seconds
 
 from blastonb.inference.segmentation import Segmenter
 from blastonb.networks.hardware import tune_process
+from blastonb.networks.massnet import MASSNet
 from blastonb.networks.weights import load_model
 from blastonb.phantom import phantom
 
@@ -24,21 +25,22 @@ def unet() -> torch.nn.Module:
 
 def forward(network: Callable[[], torch.nn.Module], side: int) -> float:
     with torch.no_grad():
-        return seconds(partial(network().eval(), torch.rand(1, 1, side, side)), 9)
+        return seconds(partial(network().eval(), torch.rand(1, 1, side, side)), 5)
 
 
-def whole(fast: bool, exact: bool) -> float:
+def whole(model: str, fast: bool = False, exact: bool = False) -> float:
     tune_process(training=False)
-    return seconds(partial(Segmenter(load_model(), "cpu", exact), phantom(0)[0], fast), 25)
+    return seconds(partial(Segmenter(load_model(model), "cpu", exact), phantom(0)[0], fast), 15)
 
 
 TASKS = {
-    "MASS-Net, one plain pass at 400 px": partial(forward, partial(load_model, "massnet"), 400),
+    "MASS-Net, one plain pass at 400 px": partial(forward, MASSNet, 400),
     "ResNet-34 U-Net, one plain pass at 384 px": partial(forward, unet, 384),
-    "default": partial(whole, fast=False, exact=False),
-    "default, float32": partial(whole, fast=False, exact=True),
-    "--fast": partial(whole, fast=True, exact=False),
-    "--fast, float32": partial(whole, fast=True, exact=True),
+    "default": partial(whole, "default"),
+    "default, float32": partial(whole, "default", exact=True),
+    "default, --fast": partial(whole, "default", fast=True),
+    "massnet": partial(whole, "massnet"),
+    "ecsnet": partial(whole, "ecsnet"),
 }
 
 

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from multiprocessing import get_context
 from statistics import median
 
@@ -13,7 +14,8 @@ from blastonb.inference.segmentation import Segmenter
 from blastonb.networks.hardware import Mode, best_mode, tune_process
 from blastonb.networks.weights import load_model
 from blastonb.runs import environment
-from blastonb.runs.loop import loss_of, make_optimiser, train_step
+from blastonb.runs.fit import loss_of, make_optimiser
+from blastonb.runs.loop import train_step
 from blastonb.settings import Experiments
 
 CPU = torch.device("cpu")
@@ -40,7 +42,9 @@ def measure(network: str, tuned: bool) -> dict[str, float]:
     optimiser, loss = make_optimiser(model, settings), loss_of(settings)
     x, y = torch.rand(batch, 1, size, size), torch.randint(5, (batch, size, size))
     times = {
-        f"train, {size} px": seconds(lambda: train_step(model, optimiser, x, y, loss, settings.clip, mode), 5)
+        f"train, {size} px": seconds(
+            lambda: train_step(partial(mode.forward, model), optimiser, x, y, loss, settings.clip), 5
+        )
         / batch
     }
 

@@ -21,7 +21,7 @@ _HOMES = {
     "evaluate": "tables.evaluation",
     "explore": "apps.explorer",
     "export_onnx": "networks.onnx",
-    "grad_cam": "inference.gradcam",
+    "grad_cam": "inference.heat_maps",
     "load_model": "networks.weights",
     "load_record": "records",
     "measure_labels": "analysis.measure",

@@ -61,7 +61,9 @@ _model = click.option(
 _profile = click.option(
     "--profile", default="cpu", metavar="smoke|cpu|paper", help="How much computing each run gets."
 )
-_settings = click.option("--settings", metavar="FILE", help="Your own settings.ini.")
+_settings = click.option(
+    "--settings", metavar="FILE", help="Your changes to settings.ini, or a whole copy of it."
+)
 _device = click.option(
     "--device",
     default="auto",
@@ -76,6 +78,7 @@ _device = click.option(
     "--out", type=_FOLDER, help="The folder to write to.  [default: figures; local-figures with --data]"
 )
 @click.option("--retrain", is_flag=True, help="First train every run that OUT/runs lacks.")
+@click.option("--for-print", is_flag=True, help="Also write each figure as PDF and each table as LaTeX.")
 @_profile
 @_settings
 @_device

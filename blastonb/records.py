@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RECORD_FILE', 'ATTENTION_FILE', 'ROBUSTNESS_FILE', 'MORPHOMETRY_FILE', 'GRADES_FILE', 'RECORD_FORMAT', 'CELLS',
-           'PACKAGED', 'Record', 'load_record']
+           'PACKAGED', 'SHIPPED', 'Record', 'load_record']
 
 # %% ../nbs/lib/06_records.ipynb #imports
 import json
@@ -34,6 +34,7 @@ PACKAGED = {  # the models that ship with weights, and their runs
     "massnet": "cpu/massnet",
     "ecsnet": "cpu/ecsnet",
 }
+SHIPPED = ("polarnet", "massnet", "ecsnet")  # the names of those runs, the default model first
 
 
 @dataclass(frozen=True, eq=False)

@@ -67,20 +67,31 @@ class Settings:
             if not holds:
                 raise InputError(f"Run '{self.run}' has {key} = {getattr(self, key)}, which must be {rule}.")
 
+# %% ../nbs/lib/05_settings.ipynb #reading
+_BASICS = ("seed", "score_on", "schedule", "epsilon", "decay", "clip", "checkpoint_every", "network", "loss")
+
+
+def _read(*paths: Path) -> configparser.ConfigParser:
+    ini = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
+    try:
+        for path in paths:
+            ini.read_string(read_text(path), path.name)
+    except (OSError, configparser.Error) as error:
+        raise InputError(f"Cannot read the settings: {' '.join(str(error).split())}.") from error
+    for name in ini.sections():
+        if name.partition(" ")[0] not in ("defaults", "profile", "run", "table"):
+            raise InputError(f"{paths[-1].name} has the unknown section [{name}].")
+    return ini
+
 # %% ../nbs/lib/05_settings.ipynb #experiments
 class Experiments:
-    "The contents of a settings file; by default the packaged one."
+    "The packaged settings, with the changes in the file at `path`. A whole copy of them stands alone."
 
     def __init__(self, path: PathLike | None = None) -> None:
         self.path = Path(path) if path else asset("settings.ini")
-        self._ini = configparser.ConfigParser(interpolation=None, inline_comment_prefixes=("#", ";"))
-        try:
-            self._ini.read_string(read_text(self.path), self.path.name)
-        except (OSError, configparser.Error) as error:
-            raise InputError(f"Cannot read the settings: {' '.join(str(error).split())}.") from error
-        for name in self._ini.sections():
-            if name.partition(" ")[0] not in ("defaults", "profile", "run", "table"):
-                raise InputError(f"{self.path.name} has the unknown section [{name}].")
+        self._ini = _read(self.path)
+        if not set(_BASICS) <= {key for section in self._ini.values() for key in section}:
+            self._ini = _read(asset("settings.ini"), self.path)
 
     def names(self, kind: str) -> list[str]:
         "The names of all sections of one kind: 'run', 'profile' or 'table'."
@@ -153,6 +164,7 @@ def _parse(text: dict[str, str]) -> Settings:
 # %% ../nbs/lib/05_settings.ipynb #differences
 def differences(found: dict[str, Any], wanted: dict[str, Any]) -> str:
     "In words, how the settings and data digest `found` differ from those `wanted`. Empty if they do not."
+    found = {field.name: field.default for field in fields(Settings) if field.default is not MISSING} | found
     changed = [key for key in wanted if key != "checkpoint_every" and found.get(key) != wanted[key]]
     return ", ".join(
         "other data" if k == "data" else f"{k} {found.get(k)} instead of {wanted[k]}" for k in changed

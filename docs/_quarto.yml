@@ -2,7 +2,7 @@
 project:
   type: website
   render: ["**/*.md", "**/*.ipynb"]
-  resources: [LICENSE, CITATION.cff, "figures/**/*.csv"]
+  resources: [LICENSE, CITATION.cff, settings.ini, "figures/**/*.csv"]
 
 format:
   html:
@@ -26,29 +26,49 @@ website:
     collapse-level: 2
     contents:
       - { text: Start, href: index.md }
-      - { text: The tour, href: nbs/index.ipynb }
-      - section: The papers
+      - section: The course
         contents:
-          - { text: MASS-Net, href: nbs/papers/massnet.ipynb }
-          - { text: ECS-Net, href: nbs/papers/ecsnet.ipynb }
-          - nbs/papers/claims.ipynb
+          - { text: 1. The tour, href: nbs/index.ipynb }
+          - { text: 2. The data, href: nbs/lib/dataset/00_dataset.ipynb }
+          - { text: 3. Layers, href: nbs/lib/networks/00_layers.ipynb }
+          - { text: 4. MASS-Net, href: nbs/lib/networks/01_massnet.ipynb }
+          - { text: 5. ECS-Net, href: nbs/lib/networks/02_ecsnet.ipynb }
+          - { text: 6a. The Jaccard index, href: nbs/lib/03_metrics.ipynb }
+          - { text: 6b. Losses, href: nbs/lib/runs/00_losses.ipynb }
+          - { text: 7. Training, href: nbs/lib/runs/01_loop.ipynb }
+          - { text: 8. Grad-CAM, href: nbs/lib/inference/03_gradcam.ipynb }
+          - { text: 9a. The MASS-Net paper, href: nbs/papers/massnet.ipynb }
+          - { text: 9b. The ECS-Net paper, href: nbs/papers/ecsnet.ipynb }
+          - { text: "9c. Which claims hold?", href: nbs/papers/claims.ipynb }
+      - section: A second path
+        contents:
+          - nbs/lib/transforms/01_polar.ipynb
+          - nbs/lib/networks/07_polarnet.ipynb
+          - nbs/lib/dataset/07_scenes.ipynb
+          - nbs/lib/inference/01_locate.ipynb
+          - nbs/lib/analysis/00_measure.ipynb
+          - nbs/lib/analysis/01_review.ipynb
           - nbs/papers/polarnet.ipynb
-          - nbs/papers/measurements.ipynb
           - nbs/papers/robustness.ipynb
-          - { text: All figures and tables, href: figures/index.md }
+          - nbs/papers/measurements.ipynb
+      - { text: All figures and tables, href: figures/index.md }
       - section: Guides
         contents:
           - nbs/guides/segment-a-folder.ipynb
           - nbs/guides/fine-tune.ipynb
           - nbs/guides/add-a-network.ipynb
+          - nbs/guides/change-one-thing.ipynb
           - nbs/guides/full-budget.ipynb
       - section: Manual
         contents:
           - docs/segmenting.md
+          - docs/results-folder.md
           - docs/measurements.md
           - docs/models.md
           - docs/own-data.md
           - docs/training.md
+          - docs/settings.md
+          - docs/run-files.md
           - docs/onnx.md
           - docs/speed.md
           - nbs/reference.ipynb

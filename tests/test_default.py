@@ -10,7 +10,7 @@ import blastonb
 from blastonb.dataset import with_role
 from blastonb.dataset.disturbances import disturb
 from blastonb.dataset.scenes import _without_cavity
-from blastonb.inference.gradcam import input_heat
+from blastonb.inference.heat_maps import input_heat
 from blastonb.labels import BG, COMPONENTS, ICM
 from blastonb.metrics import confusion, mean_jaccard
 from blastonb.networks.weights import weights_path

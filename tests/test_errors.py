@@ -42,6 +42,7 @@ CASES = {
     "reproduce --out mine": "was not written by blastonb",
     "reproduce --retrain": "No data set was given",
     "reproduce --data wrong.zip": "is not the blastocyst data set",
+    "reproduce --settings rate.ini": "'unet' has rate 0.001 instead of 0.5",
     "reproduce --profile smoke": "add --retrain",
 }
 
@@ -65,6 +66,7 @@ def test_one_sentence(cli, save, command, cause):
     settings = asset("settings.ini").read_text()
     Path("typo.ini").write_text(settings.replace("seed = 0", "sed = 0"))
     Path("comma.ini").write_text(settings.replace("clip = 1.0", "clip = 1,0"))
+    Path("rate.ini").write_text("[run unet]\nrate = 0.5")
     Path("loss.ini").write_text(settings.replace("loss = tversky", "loss = l2"))
 
     before = contents()

@@ -14,7 +14,8 @@ from torch import nn
 
 import blastonb
 from blastonb import InputError
-from blastonb.dataset import fingerprint, load_dataset, with_role
+from blastonb.dataset import load_dataset, with_role
+from blastonb.dataset.digests import fingerprint
 from blastonb.files import asset
 from blastonb.labels import COMPONENTS, ICM
 from blastonb.metrics import mean_jaccard

@@ -12,7 +12,8 @@ from torch import nn
 
 import blastonb
 from blastonb.analysis.review import review_reasons
-from blastonb.dataset import digest, load_dataset, with_role
+from blastonb.dataset import load_dataset, with_role
+from blastonb.dataset.digests import digest
 from blastonb.inference.segmentation import Segmenter
 from blastonb.io.plausibility import impossible
 from blastonb.labels import BL

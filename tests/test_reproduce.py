@@ -1,5 +1,6 @@
 """`blastonb reproduce`, through papermill."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -18,24 +19,33 @@ def files(folder):
     return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*.*"))
 
 
-def test_committed_figures_are_current(cli, root):
+def test_committed_figures_are_current(cli, root, monkeypatch):
+    """Also where Jupyter knows another python3, and the folder for temporary files has a long name."""
+    (kernel := Path("jupyter/kernels/python3")).mkdir(parents=True)
+    (kernel / "kernel.json").write_text('{"argv": ["false"], "display_name": "other", "language": "python"}')
+    monkeypatch.setenv("JUPYTER_PATH", str(Path("jupyter").resolve()))
+    (long := Path("t" * 120).resolve()).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(long))
     assert cli("reproduce").exit_code == 0
     built, index = files("figures"), Path("figures/index.md").read_text(encoding="utf-8")
     assert len(OUTPUTS) == 20 and all(name in built and name in index for name in OUTPUTS)
-    assert built == files(root / "figures")
+    assert built == [name for name in files(root / "figures") if not name.endswith((".pdf", ".tex"))]
     for name in built:
-        if not name.endswith(".png"):
-            assert Path("figures", name).read_bytes() == (root / "figures" / name).read_bytes(), (
-                f"{name} is stale"
+        if not name.endswith(".png"):  # pixels differ between machines, also those within the page
+            fresh, committed = (
+                re.sub(rb'src="data:.+?"', b"", (f / name).read_bytes())
+                for f in (Path("figures"), root / "figures")
             )
+            assert fresh == committed, f"{name} is stale"
     assert "synthetic" in index and "test image." not in index and "smoke" not in index
 
 
 def test_smoke_retrains_every_run(cli):
-    result = cli("reproduce", "--retrain", "--profile", "smoke", "--data", "phantoms")
+    result = cli("reproduce", "--retrain", "--profile", "smoke", "--data", "phantoms", "--for-print")
     assert result.exit_code == 0 and result.output.count("record agrees") == 3
     assert not Path("figures").exists() and Path("local-figures/.gitignore").read_text() == "*\n"
-    assert set(OUTPUTS) <= set(files("local-figures"))
+    for_print = [name.replace(".png", ".pdf").replace(".csv", ".tex") for name in OUTPUTS]
+    assert {*OUTPUTS, *for_print} <= set(files("local-figures"))
 
     names = ["massnet/table2", "massnet/table3", "ecsnet/table3"]
     ours = pd.concat(pd.read_csv(f"local-figures/{name}.csv") for name in names).query("source == 'ours'")

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from blastonb import InputError, load_record
-from blastonb.dataset import read_split
+from blastonb.dataset.archive import read_split
 from blastonb.files import asset
 from blastonb.metrics import mean_jaccard
 from blastonb.settings import Experiments

@@ -18,8 +18,14 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: python -m venv .venv && .venv/bin/pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
       - run: rm -r figures && make figures
+      - name: The rebuilt tables equal the committed ones
+        run: |
+          git add --intent-to-add figures
+          git diff --exit-code -- README.md 'figures/*.csv' 'figures/*.md'
       - uses: actions/upload-artifact@v4
+        if: ${{ !cancelled() }}
         with:
           name: figures
           path: figures

@@ -21,6 +21,7 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: python -m venv .venv && .venv/bin/pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
       - uses: quarto-dev/quarto-actions/setup@v2
       - run: make docs
       - uses: actions/upload-pages-artifact@v3

@@ -18,4 +18,5 @@ jobs:
         with:
           python-version: "3.11"
           cache: pip
+      - run: python -m venv .venv && .venv/bin/pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
       - run: bash .ci/run

@@ -12,7 +12,7 @@ from itertools import chain, count
 from pathlib import Path
 
 from ..files import PathLike, write_file
-from ..inference.gradcam import input_heat
+from ..inference.heat_maps import input_heat
 from ..inference.predict import predict
 from ..io.frames import page_stem
 from ..io.images import read_image

@@ -20,7 +20,7 @@ from PIL import Image
 
 from ..analysis.measure import Scale, pixel_size
 from ..files import InputError, PathLike
-from ..inference.gradcam import input_heat
+from ..inference.heat_maps import input_heat
 from ..inference.segmentation import Segmentation, segmenter_for
 from ..io.discovery import find_images
 from ..io.frames import page_title

@@ -7,40 +7,51 @@ __all__ = ['PAPERS', 'NOTEBOOKS', 'run_notebook', 'complete_records', 'reproduce
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #imports
 import os
-import shutil
+import sys
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import papermill
+from jupyter_client.kernelspec import KernelSpec
+from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
 
 from ..dataset import Sample, is_synthetic, load_dataset
 from ..dataset.archive import read_grades
-from ..files import InputError, PathLike, asset, atomic, refuse_foreign
+from ..files import InputError, PathLike, asset, refuse_foreign, write_file
 from ..networks.hardware import Device, pick_device
-from ..networks.weights import load_model, shipped_runs
+from ..networks.weights import load_model
 from ..plots.gallery import write_index
-from ..records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, ROBUSTNESS_FILE, load_record
+from ..records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, ROBUSTNESS_FILE, SHIPPED
 from ..runs import train_run
 from ..settings import Experiments
 from ..tables.agreement import record_validation
 from ..tables.cam_overlap import record_attention
 from ..tables.examples import check_record
 from ..tables.robustness import record_robustness
+from ..tables.sources import Runs
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #run-notebook
-def run_notebook(path: Path, parameters: Mapping[str, str], folder: Path) -> None:
+class _ThisPython(AsyncKernelManager):
+    @property
+    def kernel_spec(self) -> KernelSpec:
+        return KernelSpec(
+            argv=[sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"], language="python"
+        )
+
+
+def run_notebook(path: Path, parameters: Mapping[str, object], folder: Path) -> None:
     "Execute a notebook in `folder`, which also receives the executed copy."
     if unknown := sorted(parameters.keys() - papermill.inspect_notebook(str(path)).keys()):
         raise RuntimeError(f"{path.name} has no cell tagged 'parameters' that sets {', '.join(unknown)}.")
-    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")  # this environment's python3, not one of the user's
-    local = {"transport": "ipc", "ip": str(folder / "kernel")} if os.name == "posix" else {}  # opens no port
-    papermill.execute_notebook(
-        str(path), str(folder / path.name), dict(parameters), kernel_name="python3", cwd=str(folder),
-        progress_bar={"desc": path.stem, "mininterval": 1}, request_save_on_cell_execute=False,
-        config=Config({"KernelManager": local}),
-    )  # fmt: skip
+    with TemporaryDirectory(dir="/tmp" if os.name == "posix" else None) as sockets:
+        local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+        papermill.execute_notebook(
+            str(path), str(folder / path.name), dict(parameters), kernel_name="python3", cwd=str(folder),
+            progress_bar={"desc": path.stem, "mininterval": 1}, request_save_on_cell_execute=False,
+            config=Config({"KernelManager": local}), kernel_manager_class=_ThisPython,
+        )  # fmt: skip
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #records
 PAPERS = {"massnet": "MASS-Net", "ecsnet": "ECS-Net"}
@@ -51,48 +62,60 @@ NOTEBOOKS = PAPERS | {
     "robustness": "How robust are the models?",
 }
 
-
+# %% ../../nbs/lib/apps/05_reproduce.ipynb #complete-records
 def complete_records(runs: Path, data: PathLike, device: Device = "auto") -> None:
     "Add the tables on attention, measurements and robustness to the records that lack them."
-    samples, default = load_dataset(data), shipped_runs(runs)[0]
+    samples, default = load_dataset(data), runs / SHIPPED[0]
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples, device)
-    if not (default / MORPHOMETRY_FILE).exists():
+    if default.exists() and not (default / MORPHOMETRY_FILE).exists():
         grades = None if is_synthetic(samples) else read_grades(data)
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
-    for run in shipped_runs(runs):
-        if not (run / ROBUSTNESS_FILE).exists():
+    for run in (runs / name for name in SHIPPED):
+        if run.exists() and not (run / ROBUSTNESS_FILE).exists():
             record_robustness(run, samples, device)
 
 
-def _find_runs(out: Path, profile: str) -> Path:
-    runs = next(
-        (folder for folder in (out / "runs" / profile, asset("runs") / profile) if folder.is_dir()), None
+def _own_runs(out: Path, profile: str) -> str:
+    "The folder of runs to lay over the packaged ones, if there is one."
+    for folder in (out / "runs" / profile, asset("runs") / profile):
+        if any(folder.glob(f"*/{RECORD_FILE}")):
+            return "" if folder == asset("runs") / "cpu" else str(folder)
+    raise InputError(f"The profile '{profile}' has no finished runs: add --retrain and --data.")
+
+# %% ../../nbs/lib/apps/05_reproduce.ipynb #notes
+def _notes(runs: Runs, samples: list[Sample]) -> list[str]:
+    profiles = sorted(
+        {record.settings.profile for name, record in runs.records.items() if "trial" not in name}
     )
-    if runs is None or not all((runs / paper / RECORD_FILE).exists() for paper in PAPERS):
-        raise InputError(f"The profile '{profile}' has no finished runs: add --retrain and --data.")
-    # Found here, damage gets one sentence and not a notebook's traceback.
-    for run in {*(runs / paper for paper in PAPERS), *shipped_runs(runs)}:
-        load_model(run)
-    for path in runs.glob(f"*/{RECORD_FILE}"):
-        load_record(path.parent)
-    return runs
-
-
-def _notes(profile: str, samples: list[Sample]) -> list[str]:
-    budgets = {
+    meanings = {
         "paper": "the papers' settings",
         "smoke": "a few steps for testing, so the scores mean nothing",
     }
+    sources = " and ".join(f"the `{p}` profile ({meanings.get(p, 'a reduced budget')})" for p in profiles)
     return [
         "Written by `blastonb reproduce`. This is research software, not a medical device.",
-        'Rows marked "reported" are the papers\' numbers. Rows marked "ours" are computed from run records '
-        f"of the `{profile}` profile ({budgets.get(profile, 'a reduced budget')}). The papers do not name "
-        "their test images, so ours cannot be the same.",
+        f'Numbers marked "reported" are the papers\'. Those marked "ours" are computed from run records '
+        f"of {sources}. "
+        "The papers do not name their test images, so ours cannot be the same.",
         "Every pictured embryo is a synthetic phantom. With `--data`, the panels show real test images."
         if is_synthetic(samples)
         else "**The panels show images of Saeedi et al. (2017). Do not pass them on without permission.**",
     ]
+
+
+def _draw(folder: Path, parameters: dict[str, object], device: str, notes: list[str]) -> None:
+    with TemporaryDirectory() as temporary:
+        built = Path(temporary, "built")
+        for name in NOTEBOOKS:
+            where = (
+                {"device": device} if name in (*PAPERS, "measurements") else {}
+            )  # the others run no network
+            path = asset("nbs") / "papers" / f"{name}.ipynb"
+            run_notebook(path, parameters | where | {"out": str(built)}, Path(temporary))
+        write_index(built, NOTEBOOKS, notes)
+        for path in built.rglob("*.*"):
+            write_file(folder / path.relative_to(built), path.read_bytes())
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #reproduce
 def reproduce(
@@ -102,6 +125,7 @@ def reproduce(
     profile: str = "cpu",
     settings: PathLike | None = None,
     device: str = "auto",
+    for_print: bool = False,
     say: Callable[[str], object] = print,
 ) -> Path:
     "Regenerate every table and figure, and return the path of their index page."
@@ -114,34 +138,23 @@ def reproduce(
     folder = Path(out or ("local-figures" if private else "figures")).resolve()
     for index in ("index.md", "index.html"):
         refuse_foreign(folder / index, "blastonb")
-    runs = folder / "runs" / profile if retrain else _find_runs(folder, profile)
-    folder.mkdir(parents=True, exist_ok=True)
-    if private:
-        (folder / ".gitignore").write_text("*\n")
+    if private and retrain:
+        write_file(folder / ".gitignore", b"*\n")
     if retrain and data:
         for run in wanted:
-            train_run(run, samples, runs / run.run, device)
-        complete_records(runs, data, device)
+            train_run(run, samples, folder / "runs" / profile / run.run, device)
+        complete_records(folder / "runs" / profile, data, device)
 
-    checks = [check_record(run, samples, device) for run in shipped_runs(runs) if samples]
+    runs = Runs(own := _own_runs(folder, profile), settings)
+    for name in SHIPPED:
+        load_model(runs / name)  # here, damage gets one sentence and not a notebook's traceback
+    checks = [check_record(runs / name, samples, device) for name in SHIPPED if samples]
     for line in checks:
         say(line)
-    with TemporaryDirectory() as temporary:
-        built = Path(temporary, "built")
-        real = "" if not data or is_synthetic(samples) else str(Path(data).expanduser().resolve())
-        parameters = {
-            "out": str(built),
-            "runs": str(runs),
-            "data": real,
-            "settings": str(experiments.path.resolve()),
-        }
-        for name in NOTEBOOKS:
-            where = (
-                {"device": device} if name in (*PAPERS, "measurements") else {}
-            )  # the others run no network
-            run_notebook(asset("nbs") / "papers" / f"{name}.ipynb", parameters | where, Path(temporary))
-        write_index(built, NOTEBOOKS, [*_notes(profile, samples), *checks])
-        for path in built.rglob("*.*"):
-            with atomic(folder / path.relative_to(built)) as part:
-                shutil.copyfile(path, part)
+    if private:
+        write_file(folder / ".gitignore", b"*\n")
+    real = "" if not data or is_synthetic(samples) else str(Path(data).expanduser().resolve())
+    changes = str(experiments.path.resolve()) if settings else ""
+    parameters = {"runs": own, "data": real, "settings": changes, "for_print": for_print}
+    _draw(folder, parameters, device, [*_notes(runs, samples), *checks])
     return folder / "index.html"

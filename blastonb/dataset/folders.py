@@ -15,7 +15,8 @@ from pathlib import Path, PurePosixPath
 
 import numpy as np
 
-from . import PHANTOMS, Sample, fingerprint, load_dataset
+from . import PHANTOMS, Sample, load_dataset
+from .digests import fingerprint
 from ..files import InputError, PathLike, file_digest
 from ..io.annotations import read_label_map, read_masks
 from ..io.discovery import IMAGE_SUFFIXES, find_images

@@ -14,7 +14,7 @@ from torch.nn import functional as F
 
 from ..files import InputError
 from ..labels import CLASSES
-from .layers import any_size
+from .preparation import any_size
 
 # %% ../../nbs/lib/networks/04_baselines.ipynb #adapter
 def _smp() -> ModuleType:

@@ -13,7 +13,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..labels import CLASSES
-from .layers import any_size, conv
+from .layers import conv
+from .preparation import any_size
 
 # %% ../../nbs/lib/networks/03_classics.ipynb #unet
 def _convs(*widths: int) -> nn.Sequential:

@@ -12,7 +12,8 @@ from torch.nn import functional as F
 
 from ..files import InputError
 from ..labels import CLASSES
-from .layers import Unit, any_size, conv
+from .layers import Unit, conv
+from .preparation import any_size
 from ..transforms.polar import unwrap, wrap
 
 # %% ../../nbs/lib/networks/07_polarnet.ipynb #contrast

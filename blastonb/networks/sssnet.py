@@ -12,7 +12,8 @@ import torch
 from torch import Tensor, nn
 
 from ..labels import CLASSES
-from .layers import Separable, Unit, any_size, conv, glorot, tconv
+from .layers import Separable, Unit, conv, tconv
+from .preparation import any_size, glorot
 
 # %% ../../nbs/lib/networks/06_sssnet.ipynb #block
 class _Join(nn.Module):

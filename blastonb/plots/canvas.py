@@ -58,6 +58,16 @@ class Canvas:
             FancyArrowPatch(path=line, arrowstyle="-|>", mutation_scale=9, lw=0.9, color="0.25", ls=dashes)
         )
 
+    def link(self, start: Point, end: Point, side: int, reach: float) -> None:
+        "A thin arrow that leaves one box sideways, passes others at a distance, and enters a later one."
+        edge, x = start[0] + side * self.half[0], start[0] + side * (self.half[0] + reach)
+        line = Line(
+            [(edge, start[1] + 0.09), (x, start[1] + 0.09), (x, end[1] - 0.09), (edge, end[1] - 0.09)]
+        )
+        self.ax.add_patch(
+            FancyArrowPatch(path=line, arrowstyle="-|>", mutation_scale=7, lw=0.8, color="#0072b2")
+        )
+
     def with_legend(self) -> Figure:
         keys = [
             Patch(fc=colour, ec="#555555", lw=0.7, label=kind)

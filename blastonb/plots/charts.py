@@ -25,19 +25,12 @@ _LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "tit
 
 @style()
 def forest(claims: pd.DataFrame, title: str, note: str = "") -> Figure:
-    "A line for each claim: our difference and its interval, the seeds' spread, and the reported difference."
+    "A line for each claim: our difference with its interval, and the reported difference."
     figure = Figure((9.5, 0.3 * len(claims) + 1.5), layout="constrained")
     ax, y = figure.subplots(), np.arange(len(claims))
-    ax.barh(
-        y,
-        2 * claims["seed_spread"],
-        left=-claims["seed_spread"],
-        color="0.88",
-        label="± spread between seeds",
-    )
     ax.axvline(0, color="0.3", lw=0.8)
     ax.hlines(y, claims["low"], claims["high"], color=_OURS)
-    ax.plot(claims["ours"], y, "o", color=_OURS, label="ours, with 95 % interval")
+    ax.plot(claims["ours"], y, "o", color=_OURS, label="ours, with a 95 % interval over images and seeds")
     ax.plot(claims["reported"], y, "D", color=_REPORTED, mfc="none", label="reported")
     ax.set(
         yticks=y,

@@ -39,17 +39,30 @@ def _joined(layer: Layer, taker: Layer) -> str:
 _MASSNET_PATHS = {"Scale-8": "F_S^8", "Scale-2": "F_S^2", "Scale-4": "F_S^4", "FBB": "F_{BB}"}
 
 
+def _details(layer: Layer) -> str:
+    "What a box does not show: a convolution's stride and dilation, or how often a separable one is repeated."
+    if layer.kind == "separable":
+        return f"repeated\n× {len(layer.convolutions)}"
+    if layer.kind != "convolution":
+        return ""
+    stride, dilation = layer.convolutions[0].stride[0], layer.convolutions[0].dilation[0]
+    return "\n".join([f"stride {stride}"] * (stride > 1) + [f"dilation {dilation}"] * (dilation > 1))
+
+
 def massnet_architecture(model: nn.Module, size: int = 400) -> Figure:
     "Every layer of MASS-Net with its output size."
-    layers, c = trace(model, size), Canvas(8.6, 10.1, "MASS-Net", box=(1.45, 0.42))
+    layers, c = trace(model, size), Canvas(9.5, 10.1, "MASS-Net", box=(1.45, 0.42))
     image = c.box((2.3, 0.8), "Image", f"{size} × {size} × 1", "no weights")
     (stem,) = _chain(c, _under(layers, "stem"), (4.3, 0.8), (0, 0))
     c.arrow(image, stem)
+    c.text((5.38, 0.8), _details(layers[0]), size=8)
     tail = _under(layers, "upsampling", "head")
     join = c.box((4.3, 8.1), "Aggregation $S_A$", _joined(layers[0], tail[0]), "concatenation")
-    for x, name in zip((1.3, 3.3, 5.3, 7.3), _MASSNET_PATHS, strict=True):
+    for x, name in zip((1.0, 3.3, 5.6, 7.9), _MASSNET_PATHS, strict=True):
         path = _chain(c, _under(layers, f"paths.{name}"), (x, 1.95), (0, 0.65))
         c.text((x + 0.42, 1.57), name, size=10)
+        for (_, y), layer in zip(path, _under(layers, f"paths.{name}"), strict=True):
+            c.text((x + 1.08, y), _details(layer), size=8)
         c.arrow(stem, (4.3, 1.3), (x, 1.3), path[0])
         c.arrow(path[-1], (x, 7.6), (4.3, 7.6), join)
     c.arrow(join, (4.3, 8.6), (0.9, 8.6), _chain(c, tail, (0.9, 9.15), (1.7, 0))[0])
@@ -84,9 +97,34 @@ def _numbered(layers: Sequence[Layer], prefix: str) -> list[str]:
     return [f"{prefix}{words[kind]}-{kinds[: i + 1].count(kind)}" for i, kind in enumerate(kinds)]
 
 
+_BASE_LINKS = [
+    (0, 2),
+    (2, 4),
+    (4, 6),
+    (6, 8),
+    (7, 9),
+    (6, 9),
+    (8, 10),
+    (7, 10),
+]  # from and to; 0 is the input block
+
+
+def _dense_links(
+    c: Canvas, layers: Sequence[Layer], at: Sequence[Point], links: Sequence[tuple[int, int]], side: int
+) -> None:
+    "Draw the links that skip a layer, and write the sum of channels beside each box that they enter."
+    for lane, (start, end) in enumerate(links):
+        c.link(at[start], at[end], side, 0.16 + 0.09 * max(0, lane - 3))
+    for end in {end for _, end in links}:
+        parts = [layers[i].output[0] for i in sorted({end - 1, *(start for start, to in links if to == end)})]
+        assert end == len(layers) or sum(parts) == layers[end].inputs
+        x = at[end][0] + side * (1.42 if len(parts) < 3 and end < 8 else 2.05)
+        c.text((x, at[end][1] - 0.09), " + ".join(map(str, parts)), size=8)
+
+
 def ecsnet_architecture(model: nn.Module, size: int = 400) -> Figure:
     "Every layer of our ECS-Net with its output size."
-    layers, c = trace(model, size), Canvas(8.2, 12.3, "ECS-Net (reconstruction)")
+    layers, c = trace(model, size), Canvas(8.2, 12.6, "ECS-Net (reconstruction)")
     base, light, up, head = (_under(layers, name) for name in ("base", "separable", "upsampling", "head"))
     image = c.box((1.9, 0.8), "Image", f"{size} × {size} × 1", "no weights")
     (stem,) = _chain(c, layers[:1], (4.1, 0.8), (0, 0), ["Input-Conv"])
@@ -95,26 +133,29 @@ def ecsnet_architecture(model: nn.Module, size: int = 400) -> Figure:
     right = _chain(
         c, light + _under(layers, "fold"), (5.9, 1.95), (0, 0.65), [*_numbered(light, ""), "Fold 4 × 4"]
     )
-    first = c.box((4.1, 8.0), "$F^1_{concat}$", _joined(base[-1], up[0]), "concatenation")
-    rising = _chain(c, up, (4.1, 8.65), (0, 0.65), _numbered(up, "Up-"))
-    second = c.box((4.1, 10.6), "$F^2_{concat}$", _joined(up[-1], head[0]), "concatenation")
+    channels = sum(layer.output[0] for layer in base[-3:])
+    deep = c.box(
+        (2.3, 7.8), "$B_i$", f"{base[-1].output[1]} × {base[-1].output[2]} × {channels}", "concatenation"
+    )
+    c.arrow(left[-1], deep)
+    first = c.box((4.1, 8.45), "$F^1_{concat}$", _joined(base[-1], up[0]), "concatenation")
+    rising = _chain(c, up, (4.1, 9.1), (0, 0.65), _numbered(up, "Up-"))
+    second = c.box((4.1, 11.05), "$F^2_{concat}$", _joined(up[-1], head[0]), "concatenation")
     c.arrow(first, rising[0])
     c.arrow(rising[-1], second)
-    c.arrow(second, _chain(c, head, (4.1, 11.3), (2.2, 0), ["Class-Conv", "Class scores"])[0])
+    c.arrow(second, _chain(c, head, (4.1, 11.7), (2.2, 0), ["Class-Conv", "Class scores"])[0])
     for column, rim, name, skip in [
         (left, 0.75, "Base stream", "$B_{Si}$"),
         (right, 7.45, "DWSC stream", "$I_{SDW}$"),
     ]:
         x = column[0][0]
-        c.text((x + 0.62, 1.55), name, size=10)
+        c.text((x + (-0.62 if column is left else 0.62), 1.5), name, size=10)
         c.arrow(stem, (4.1, 1.3), (x, 1.3), column[0])
-        c.arrow(column[-1], (x, 8.0), first)
-        c.arrow(column[0], (rim, 1.95), (rim, 10.6), second, dashed=True)
-        c.text(((rim + x) / 2, 10.42), f"skip {skip}", size=10)
-    for stream, column, side in [(base, left, 1.28), (light, right, -1.28)]:
-        for (before, layer), (x, y) in zip(pairwise(stream), column[1:], strict=False):
-            if layer.inputs > before.output[0]:
-                c.text((x + side, y), f"dense input:\n{layer.inputs} channels", size=8)
+        c.arrow(deep if column is left else column[-1], (x, 8.45), first)
+        c.arrow(column[0], (rim, 1.95), (rim, 11.05), second, dashed=True)
+        c.text(((rim + x) / 2, 10.87), f"skip {skip}", size=10)
+    _dense_links(c, [layers[0], *base], [(2.3, 1.21), *left, deep], _BASE_LINKS, 1)
+    _dense_links(c, [layers[0], *light], [(5.9, 1.21), *right], [(0, 2)], -1)
     return c.with_legend()
 
 # %% ../../nbs/lib/plots/04_diagrams.ipynb #ecsnet-connectivity

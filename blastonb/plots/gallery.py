@@ -7,60 +7,87 @@ __all__ = ['CAPTIONS_FILE', 'Gallery', 'write_index']
 
 # %% ../../nbs/lib/plots/05_gallery.ipynb #imports
 import json
+import re
+from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
+import PIL.Image
 from IPython.display import Image, Markdown, display
 from markdown_it import MarkdownIt
 from matplotlib.figure import Figure
+from tabulate import tabulate
 
-from ..files import PathLike
+from ..files import PathLike, write_file
 from ..tables.results import to_markdown
 
-# %% ../../nbs/lib/plots/05_gallery.ipynb #gallery
+# %% ../../nbs/lib/plots/05_gallery.ipynb #names
 CAPTIONS_FILE = "captions.json"
 _MARGIN: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.12}
 
 
 def _title(name: str) -> str:
-    "'fig3' becomes 'Figure 3'."
-    kind = name.rstrip("0123456789")
-    return f"{'Figure' if kind == 'fig' else 'Table'} {name.removeprefix(kind)}"
+    "'fig3' becomes 'Figure 3', and 'table3-runs' becomes 'Table 3, every run'."
+    kind, number, runs = re.findall(r"([a-z]+)(\d+)(-runs)?", name)[0]
+    return f"{'Figure' if kind == 'fig' else 'Table'} {number}{', every run' * bool(runs)}"
 
 
+def _latex(frame: pd.DataFrame, caption: str) -> str:
+    plain = frame.astype(object).where(frame.notna(), "").astype(str).replace(r"\*\*|`", "", regex=True)
+    body = tabulate(plain, list(plain.columns), "latex_booktabs", showindex=False, disable_numparse=True)
+    return f"% {caption}\n% Needs the package booktabs.\n{body}\n"
+
+# %% ../../nbs/lib/plots/05_gallery.ipynb #gallery
 class Gallery:
-    "Shows a notebook's outputs and, if `out` is not empty, saves them in `out/section`."
+    """Shows a notebook's outputs and, if `out` is not empty, saves them in `out/section`; `for_print` adds
+    PDF and LaTeX.
+    """
 
-    def __init__(self, out: PathLike, section: str) -> None:
-        self.folder, self.captions = Path(out, section) if out else None, dict[str, str]()
+    def __init__(self, out: PathLike, section: str, for_print: bool = False) -> None:
+        self.folder, self.captions, self.for_print = (
+            Path(out, section) if out else None,
+            dict[str, str](),
+            for_print,
+        )
+
+    def _save(self, name: str, content: str | bytes) -> None:
         if self.folder:
-            self.folder.mkdir(parents=True, exist_ok=True)
+            write_file(self.folder / name, content.encode() if isinstance(content, str) else content)
 
     def _caption(self, name: str, caption: str) -> str:
         self.captions[name] = caption
-        if self.folder:
-            (self.folder / CAPTIONS_FILE).write_text(json.dumps(self.captions), encoding="utf-8")
+        self._save(CAPTIONS_FILE, json.dumps(self.captions))
         return f"**{_title(name)}.** {caption}"
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
-        "Save `name`.png for print, and show a small copy."
-        if self.folder:
-            figure.savefig(self.folder / f"{name}.png", dpi=200, metadata={"Software": None}, **_MARGIN)
+        "Save `name`.png at full size, and show a small copy."
+        for kind in ["png", "pdf"][: 1 + self.for_print] if self.folder else []:
+            about = {"Software": None} if kind == "png" else {"CreationDate": None}
+            figure.savefig(content := BytesIO(), format=kind, dpi=200, metadata=about, **_MARGIN)
+            self._save(f"{name}.{kind}", content.getvalue())
         figure.savefig(small := BytesIO(), format="jpeg", dpi=80, **_MARGIN)
         display(Image(small.getvalue(), format="jpeg"), Markdown(self._caption(name, caption)))
 
     def table(
-        self, name: str, frame: pd.DataFrame, caption: str, readable: pd.DataFrame | None = None
+        self,
+        name: str,
+        frame: pd.DataFrame | None,
+        caption: str,
+        readable: pd.DataFrame | None = None,
+        show: bool = True,
     ) -> None:
-        "Save `name`.csv for programs and `name`.md for people, and show the latter."
-        text = f"{self._caption(name, caption)}\n\n{to_markdown(frame if readable is None else readable)}\n"
-        if self.folder:
-            frame.to_csv(self.folder / f"{name}.csv", index=False, lineterminator="\n")
-            (self.folder / f"{name}.md").write_text(text, encoding="utf-8", newline="\n")
-        display(Markdown(text))
+        "Save `frame` as `name`.csv for programs and `readable` as `name`.md for people, and show the latter."
+        shown = cast(pd.DataFrame, frame if readable is None else readable)
+        self._save(f"{name}.md", text := f"{self._caption(name, caption)}\n\n{to_markdown(shown)}\n")
+        if frame is not None:
+            self._save(f"{name}.csv", frame.to_csv(index=False, lineterminator="\n"))
+        if self.for_print:
+            self._save(f"{name}.tex", _latex(shown, caption))
+        if show:
+            display(Markdown(text))
 
 # %% ../../nbs/lib/plots/05_gallery.ipynb #index
 _PAGE = """<!doctype html>
@@ -76,24 +103,44 @@ th, td {{ border-bottom: 1px solid #ddd; padding: .2rem .6rem }} td:not(:last-ch
 {body}</html>
 """
 
+# %% ../../nbs/lib/plots/05_gallery.ipynb #write-index
+def _entry(folder: Path, heading: str, name: str, caption: str) -> list[str]:
+    parts, place = [f"### {heading}: {_title(name)}", caption], f"{folder.name}/{name}"
+    if name.startswith("fig"):
+        return [*parts, f"[![{heading}: {_title(name)}]({place}.png)]({place}.png)"]
+    table = (folder / f"{name}.md").read_text(encoding="utf-8").split("\n\n")[-1].strip()
+    return [*parts, table, *[f"[{name}.csv]({place}.csv)"] * (folder / f"{name}.csv").exists()]
+
+
+def _anchor(heading: str) -> str:
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+
+
+def _as_page(text: str, out: Path) -> str:
+    def embedded(match: re.Match) -> str:
+        (picture := PIL.Image.open(out / match[1]).convert("RGB")).thumbnail((1300, 1300))
+        picture.save(small := BytesIO(), "WEBP", quality=70)
+        return f'src="data:image/webp;base64,{b64encode(small.getvalue()).decode()}"'
+
+    body = re.sub(r'src="(.+?\.png)"', embedded, MarkdownIt("js-default").render(text))
+    return _PAGE.format(
+        body=re.sub(r"<(h[23])>(.+?)<", lambda m: f'<{m[1]} id="{_anchor(m[2])}">{m[2]}<', body)
+    )
+
 
 def write_index(out: Path, sections: Mapping[str, str], notes: Sequence[str]) -> None:
     "Write index.md and index.html for the galleries in `out`. `sections` maps their folders to headings."
-    parts = ["# Figures and tables", *notes]
+    contents, parts = [], []
     for section, heading in sections.items():
-        if not (out / section / CAPTIONS_FILE).exists():
-            continue  # these runs lack what that notebook shows
-        parts.append(f"## {heading}")
-        captions = json.loads((out / section / CAPTIONS_FILE).read_bytes())
-        (out / section / CAPTIONS_FILE).unlink()
-        for name, caption in sorted(captions.items()):
-            parts += [f"### {_title(name)}", caption]
-            if name.startswith("fig"):
-                parts.append(f"![{heading}, {_title(name)}]({section}/{name}.png)")
-            else:
-                table = (out / section / f"{name}.md").read_text(encoding="utf-8").split("\n\n")[-1]
-                parts += [table.strip(), f"[{name}.csv]({section}/{name}.csv)"]
-    text = "\n\n".join(parts) + "\n"
-    page = _PAGE.format(body=MarkdownIt("js-default").render(text))
-    for name, content in [("index.md", text), ("index.html", page)]:
-        (out / name).write_text(content, encoding="utf-8", newline="\n")
+        if (path := out / section / CAPTIONS_FILE).exists():  # else these runs lack what that notebook shows
+            captions = sorted(json.loads(path.read_bytes()).items())
+            path.unlink()
+            links = [f"[{_title(name)}](#{_anchor(f'{heading}: {_title(name)}')})" for name, _ in captions]
+            contents.append(f"- **[{heading}](#{_anchor(heading)})**: {' · '.join(links)}")
+            parts += [
+                f"## {heading}",
+                *(part for one in captions for part in _entry(path.parent, heading, *one)),
+            ]
+    text = "\n\n".join(["# Figures and tables", *notes, "\n".join(contents), *parts]) + "\n"
+    write_file(out / "index.md", text.encode())
+    write_file(out / "index.html", _as_page(text, out).encode())

@@ -24,5 +24,8 @@ def reported(table: str) -> pd.DataFrame:
 def describe_budget(settings: Settings) -> str:
     "A run's budget in words."
     full = "full budget" if settings.budget == "polarnet" else "the papers' budget"
-    kind = {"paper": full, "smoke": "smoke test"}.get(settings.profile, "reduced budget")
+    reduced = {"shared": "shared ", "trial": "", "finetune": ""}.get(
+        settings.budget, "long "
+    ) + "reduced budget"
+    kind = {"paper": full, "smoke": "smoke test"}.get(settings.profile, reduced)
     return f"{kind}: {settings.steps:,} steps of {settings.batch} at {settings.size} px"

@@ -16,7 +16,7 @@ from tqdm import tqdm
 
 from ..dataset import Sample, with_role
 from ..files import atomic
-from ..inference.gradcam import input_heat
+from ..inference.heat_maps import input_heat
 from ..labels import CLASSES, COMPONENTS
 from ..networks.hardware import Device, pick_device
 from ..networks.weights import load_model

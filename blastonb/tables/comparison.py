@@ -11,14 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from torch import nn
 
 from ..dataset import Sample, with_role
 from ..dataset.folders import load_samples
-from ..files import InputError, PathLike, asset, atomic, refuse_foreign
-from ..metrics import mean_jaccard
+from ..files import InputError, PathLike, atomic, refuse_foreign
 from ..networks.hardware import Device
 from ..records import Record
 from ..runs import train_run
@@ -27,9 +25,9 @@ from ..runs.losses import Loss
 from ..runs.scoring import unseen
 from ..settings import Experiments
 from . import SCORES, reported
-from .claims import shared_records, verdict
-from .intervals import difference
+from .claims import gap_between, verdict
 from .results import result_row
+from .sources import Runs, shared_records
 
 # %% ../../nbs/lib/tables/05_comparison.ipynb #rivals
 def _rivals(experiments: Experiments, profile: str, samples: Sequence[Sample]) -> dict[str, list[Record]]:
@@ -43,10 +41,8 @@ def _rivals(experiments: Experiments, profile: str, samples: Sequence[Sample]) -
             and list(record.images["image"]) == names
         )
 
-    found = {
-        m: shared_records(m, asset("runs") / profile, experiments)
-        for m in [*reported("massnet 3").index, "ECS-Net"]
-    }
+    packaged = Runs()
+    found = {m: shared_records(m, packaged) for m in [*reported("massnet 3").index, "ECS-Net"]}
     return {method: records for method, records in found.items() if records and all(map(fits, records))}
 
 
@@ -54,11 +50,8 @@ def _row(method: str, records: list[Record], massnet: list[Record]) -> dict[str,
     row = {"method": method, **result_row(*records)}
     if records is massnet:
         return row
-    gap, spread = (
-        difference(records, massnet),
-        float(np.ptp([mean_jaccard(record.matrices) for record in massnet])),
-    )
-    words = {"supported": "better", "contradicted": "worse"}.get(judged := verdict(gap, spread), judged)
+    gap = gap_between(records, massnet)
+    words = {"supported": "better", "contradicted": "worse"}.get(judged := verdict(gap), judged)
     return (
         row
         | dict(zip(("difference", "difference_low", "difference_high"), gap, strict=True))

@@ -7,19 +7,18 @@ __all__ = ['headline_table', 'verdict_table', 'with_current_tables']
 
 # %% ../../nbs/lib/tables/11_readme.ipynb #imports
 import re
-from pathlib import Path
 
 import pandas as pd
 
-from ..files import InputError, asset
+from ..files import InputError
 from ..records import load_record
-from ..settings import Experiments
 from . import reported
 from .claims import judge_all
 from .results import COMPARISONS, readable, result_row, to_markdown
+from .sources import Runs
 
 # %% ../../nbs/lib/tables/11_readme.ipynb #headline
-def headline_table(runs: Path) -> pd.DataFrame:
+def headline_table(runs: Runs) -> pd.DataFrame:
     "Each paper's reported scores and ours, and the default model's."
     rows = []
     for method, table in COMPARISONS.items():
@@ -37,9 +36,9 @@ def headline_table(runs: Path) -> pd.DataFrame:
 _KINDS = ("Supported", "Not distinguishable", "Contradicted")
 
 
-def verdict_table(runs: Path) -> pd.DataFrame:
+def verdict_table(runs: Runs) -> pd.DataFrame:
     "For each kind of claim, the rivals against which it is supported, undecided or contradicted."
-    verdicts = judge_all(runs, Experiments()).set_index("claim")["verdict"]
+    verdicts = judge_all(runs).set_index("claim")["verdict"]
     rows = []
     for start in ("Tversky beats", "The booster helps", "MASS-Net beats", "ECS-Net beats"):
         part = verdicts.filter(regex=f"^{start}")
@@ -50,7 +49,7 @@ def verdict_table(runs: Path) -> pd.DataFrame:
 # %% ../../nbs/lib/tables/11_readme.ipynb #update
 def with_current_tables(readme: str) -> str:
     "The README's text, with its tables made anew from the packaged records."
-    runs = asset("runs") / "cpu"
+    runs = Runs()
     for name, table in {"results": headline_table(runs), "verdicts": verdict_table(runs)}.items():
         before, _, rest = readme.partition(start := f"<!-- {name} -->")
         _, end, after = rest.partition(f"<!-- end of {name} -->")
