@@ -33,8 +33,11 @@ def _black_and_white(sample: np.ndarray, inverted: bool) -> tuple[float, float]:
         darkest, median, brightest = (np.array([low, middle, high]) - black) / (white - black)
         if darkest > -0.02 and brightest < 1.02:
             steps = (sample - black) * (255 / (white - black))
-            from_8_bits = np.mean(np.abs(steps - steps.round()) < 1e-3) > 0.999 and brightest - darkest > 0.1
-            exposed = brightest - darkest > 0.3 and (1 - median if inverted else median) > 0.35
+            rounding = 1e-3 + (255 / (white - black) if white - black > 4000 else 0)
+            from_8_bits = (
+                np.mean(np.abs(steps - steps.round()) < rounding) > 0.999 and brightest - darkest > 0.1
+            )
+            exposed = brightest - darkest > 0.25 and (1 - median if inverted else median) > 0.35
             if from_8_bits or exposed or low == high:
                 return (white, black) if inverted else (black, white)
     span = ((high - low) or 1) / (_TYPICAL_BULK[1] - _TYPICAL_BULK[0]) * (-1 if inverted else 1)
