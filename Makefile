@@ -54,7 +54,7 @@ docs: .venv/.dev
 	quarto render .site
 	mv .site/_site _docs
 	@# Quarto adds two scripts from another host to each page with a pandas table, which needs neither.
-	find _docs -name '*.html' -exec perl -0pi -e 's{<script[^>]* src="https?://.*?</script>|<script[^>]*>define\(.jquery.*?</script>}{}gs' {} +
+	find _docs -name '*.html' -exec perl -0pi -e 's#<script[^>]* src="https?://.*?</script>|<script[^>]*>define\(.jquery.*?</script>##gs' {} +
 
 benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py

@@ -6,7 +6,7 @@ project:
 
 format:
   html:
-    theme: cosmo
+    theme: default # loads no font from another host
     css: docs/site.css
     toc: true
     html-math-method: mathml # needs no script from another host

@@ -92,7 +92,7 @@ def test_links_between_pages(root):
     pages = [root / "README.md", *(root / "docs").glob("*.md"), *(root / "nbs").rglob("*.ipynb")]
     for page in pages:
         for target in re.findall(r"\]\(([\w./-]+\.\w+)[#)]", page.read_text(encoding="utf-8")):
-            assert (page.parent / target).exists() or target.startswith("example-results"), (page, target)
+            assert (page.parent / target).exists(), (page, target)
 
 
 def test_notebooks_hold_no_output_from_the_data_set(root):
@@ -118,4 +118,6 @@ def test_the_guide_only_reads_a_folder_of_your_own(root, save):
     notebook = root / "nbs/guides/segment-a-folder.ipynb"
     papermill.execute_notebook(notebook, "done.ipynb", {"images": "mine"}, kernel_name="python3", cwd=".")
     assert [path.read_bytes() for path in Path("mine").iterdir()] == [before]
-    assert Path("results/report.html").exists() and "(results/report.html)" in Path("done.ipynb").read_text()
+    assert (
+        Path("results/report.html").exists() and "is `results/report.html`" in Path("done.ipynb").read_text()
+    )
