@@ -201,3 +201,27 @@ def test_calibration(options, scale):
     tifffile.imwrite("a.tif", A, resolution=(2, 4), **options)
     with open_frames("a.tif") as (frame,):
         assert frame.um_per_px == scale
+
+
+def test_each_page_has_its_own_palette():
+    greys = np.tile(np.arange(256, dtype="u2") * 257, (3, 1))
+    with tifffile.TiffWriter("a.tif") as tiff:
+        for values, colormap in [(A, greys), (255 - A, greys[:, ::-1]), (A, greys)]:
+            tiff.write(values, colormap=colormap, metadata=None)
+    assert (to_8bit(read_image("a.tif", page=2)) == A).all()
+
+
+def test_an_ome_series_over_two_files():
+    planes = "".join(
+        f'<TiffData FirstT="{i}" PlaneCount="1"><UUID FileName="{i}.ome.tif">u{i}</UUID></TiffData>'
+        for i in (0, 1)
+    )
+    sizes = 'SizeX="352" SizeY="320" SizeC="1" SizeZ="1" SizeT="2" PhysicalSizeX="0.5"'
+    for i, picture in enumerate([A, B]):
+        pixels = f'<Pixels DimensionOrder="XYCZT" Type="uint8" {sizes}><Channel/>{planes}</Pixels>'
+        about = f'<?xml version="1.0"?><OME xmlns="ome" UUID="u{i}"><Image>{pixels}</Image></OME>'
+        tifffile.imwrite(f"{i}.ome.tif", picture, description=about, metadata=None)
+    with open_frames("1.ome.tif") as (frame,):
+        assert (frame.position, frame.um_per_px) == ({"time": 2}, (0.5, 0.5)) and (
+            to_8bit(frame.read()) == B
+        ).all()

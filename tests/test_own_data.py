@@ -85,6 +85,9 @@ FORMS = {
     ),
     "masks where zero is white": lambda: zero_is_white(np.not_equal),
     "masks from ImageJ": lambda: zero_is_white(np.equal),
+    "transparent white": lambda: write(
+        f"{NAME}.png", np.where(TRUTH[..., None], PALETTE[TRUTH], np.uint8(255)), transparency=(255, 255, 255)
+    ),
     "masks in a folder": lambda: masks(NAME + "/{}.png"),
     "a folder for each class": lambda: masks("{}/" + NAME + ".png", white=np.uint8(1)),
     "masks without the cavity": lambda: masks(NAME + " {}_Mask.bmp", (ZP, TE, ICM), white=True),
@@ -118,8 +121,20 @@ def test_a_labelme_mask():
 def test_a_replaced_image_gets_its_own_labels(save):
     blastonb.segment_files("data/images", "data/labels")
     image = save(f"data/images/{NAME}.PNG", to_8bit(IMAGE)[::-1])
+    with pytest.raises(blastonb.InputError, match="an earlier image"):
+        load_samples("data")
     blastonb.segment_files("data/images", "data/labels")
     assert (load_samples("data")[0].labels == blastonb.segment(image).labels).all()
+
+
+def test_a_linked_sub_folder_with_a_folder_for_each_class():
+    Path("data/images/d5").mkdir()
+    Path(f"data/images/{NAME}.PNG").rename("data/images/d5/e1.png")
+    masks("{}/e1.png")
+    Path("data/labels").rename("elsewhere")
+    Path("data/labels").mkdir()
+    Path("data/labels/d5").symlink_to(Path("elsewhere").resolve())
+    assert (load_samples("data")[0].labels == TRUTH).all()
 
 
 FAULTS = {

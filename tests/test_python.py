@@ -46,6 +46,8 @@ def test_compare_is_repeatable_and_never_flattered():
     blastonb.load_model("first", into=network)
     assert compare(network, "again")["mean"] == first["mean"]
     assert "pretrained" in compare(network, "continued", pretrained=True).note
+    assert "earlier call" not in compare(network, "continued", pretrained=True).note
+    assert "earlier call" in compare(small(), "continued", pretrained=True).note
     network.card = replace(network.card, learned=(fingerprint(load_dataset("phantoms")[-1].image),))
     with pytest.raises(InputError, match="would be scored on"):
         compare(network, "leaked", pretrained=True)
@@ -89,6 +91,9 @@ def test_grad_cam_on_any_layer_of_any_network(pixels):
     expected = (slope.mean((2, 3), keepdim=True) * maps).sum(1)[0].relu().detach().numpy()
     assert np.corrcoef(expected.ravel(), heat["1"][COMPONENTS.index(k)].ravel())[0, 1] > 0.999
 
+    for wrong in (nn.Conv2d(3, 5, 1), nn.Conv2d(1, 3, 1)):
+        with pytest.raises(InputError, match="grey image"):
+            blastonb.grad_cam(pixels, wrong)
     twice = nn.Sequential(network[0], network[2], network[1], network[2], network[3])
     for model, layer in [(network, "nowhere"), (twice, "1")]:
         with pytest.raises(InputError, match="runs once"):

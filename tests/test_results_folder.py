@@ -1,7 +1,7 @@
 """A results folder never loses what cannot be made again, and each row describes the labels beside it."""
 
 import shutil
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,10 +17,10 @@ from PIL import Image
 import blastonb
 from blastonb import InputError, segment_files
 from blastonb.inference.segmentation import Segmenter
-from blastonb.io.annotations import read_label_map
+from blastonb.io.annotations import read_label_map, read_mask
 from blastonb.io.pictures import shows
 from blastonb.io.receipts import LABEL_FILES
-from blastonb.labels import BL, ICM, label_image, overlay, to_8bit
+from blastonb.labels import BL, ICM, TE, ZP, label_image, overlay, to_8bit
 from blastonb.phantom import phantom
 
 PHANTOMS = [phantom(seed, (66, 70)) for seed in range(4)]
@@ -177,8 +177,70 @@ def test_an_edit_that_cannot_be_read_is_an_error_and_stays(first, cause, edit):
     assert contents("out/e1") == before
 
 
+@contextmanager
+def killed_after(writes):
+    """From some write on, nothing more reaches the disk."""
+    left = iter(range(writes))
+
+    def replace(path, target, original=Path.replace):
+        if next(left, None) is None:
+            raise KeyboardInterrupt
+        return original(path, target)
+
+    with pytest.MonkeyPatch.context() as patch, suppress(KeyboardInterrupt):
+        patch.setattr(Path, "replace", replace)
+        yield
+
+
+@pytest.mark.parametrize("name", ["labels.png", "icm.png"])
+@pytest.mark.parametrize("writes", range(11))
+def test_a_kill_at_any_write_keeps_a_correction(first, name, writes):
+    labels = paint("out/e1", name)
+    with killed_after(writes):
+        segment_files("in", "out")
+    assert segment_files("in", "out", fast=True).set_index("image").corrected["e1.png"]
+    assert all(shows(Path("out/e1", file), labels) for file in LABEL_FILES)
+
+
+def test_corrections_of_two_masks_over_two_rounds(first):
+    labels = paint("out/e1", "icm.png")
+    for row, column in np.argwhere(labels == ZP)[:2]:
+        cavity = read_mask(Path("out/e1/bl.png"))  # at first it still shows what has become ICM
+        cavity[row, column], labels[row, column] = True, BL
+        Image.fromarray(cavity).save("out/e1/bl.png")
+        segment_files("in", "out")
+        assert all(shows(Path("out/e1", file), labels) for file in LABEL_FILES)
+
+
+def test_a_painted_mask_wins_without_the_label_map(first):
+    labels = PHANTOMS[0][1].copy()
+    labels[tuple(np.argwhere(labels == TE)[:20].T)] = ICM
+    Image.fromarray(labels == ICM).save("out/e1/icm.png")
+    Path("out/e1/labels.png").unlink()
+    segment_files("in", "out")
+    assert all(shows(Path("out/e1", file), labels) for file in LABEL_FILES)
+
+
+def test_notes_on_two_corrections_and_on_an_error(first):
+    shutil.copytree("out/e1", "out/e1 - Copy")
+    for folder, at in [("out/e1", 0), ("out/e1 - Copy", 30)]:
+        paint(folder, at=at)
+    Path("in/z.png").touch()
+    table = segment_files("in", "out")
+    table.assign(note=list("abcde")).to_csv("out/measurements.csv", index=False)
+    put("in/z.png", 3)
+    assert list(segment_files("in", "out").note) == list("abcde")
+
+
+def test_an_image_under_two_names_is_mentioned(first, capsys):
+    put("more/e2.png", 3)
+    segment_files(["in", "more"], "out")
+    assert "under another name: 3" in capsys.readouterr().out
+
+
 def test_saving_again_is_no_correction(first):
-    Image.open("out/e1/labels.png").convert("RGB").save("out/e1/labels.png")
+    for name in LABEL_FILES:
+        Image.open(f"out/e1/{name}").convert("RGB").save(f"out/e1/{name}")
     assert segment_files("in", "out").equals(first)
 
 
@@ -254,16 +316,7 @@ class Lab(RuleBasedStateMachine):
 
     @rule(fast=st.booleans(), writes=st.integers(0, 25))
     def kill(self, fast, writes):
-        """From some write on, nothing more reaches the disk."""
-        left = iter(range(writes))
-
-        def replace(path, target, original=Path.replace):
-            if next(left, None) is None:
-                raise KeyboardInterrupt
-            return original(path, target)
-
-        with pytest.MonkeyPatch.context() as patch, suppress(KeyboardInterrupt):
-            patch.setattr(Path, "replace", replace)
+        with killed_after(writes):
             segment_files(self.top / "in", self.top / "out", fast=fast)
         self.segment(not fast, None)
 

@@ -41,7 +41,7 @@ from ..io.discovery import Found, find_images
 from ..io.frames import Frame, page_title
 from ..io.images import open_frames
 from ..io.pictures import pictures
-from ..io.receipts import TABLE_STATE, Receipt, write_result
+from ..io.receipts import TABLE_STATE, Receipt, labels_digest, write_result
 from ..networks.hardware import Device
 from ..networks.weights import load_model, weights_path
 
@@ -114,7 +114,12 @@ class _Batch:
                 "scale": scale,
                 "shape": found.labels.shape,
             }
-            facts |= {"corrected": False, "rough_overlay": False, "yours": []}
+            facts |= {
+                "corrected": False,
+                "rough_overlay": False,
+                "yours": [],
+                "pixels": labels_digest(found.labels),
+            }
             files = pictures(found.image, found.labels)
             refresh(result)  # it may have been edited since the run began
             if result.is_corrected:

@@ -36,6 +36,8 @@ def cautions(table: pd.DataFrame) -> list[str]:
             )
     if replaced := int((~table["current"]).sum()):
         said.append(f"Rows that are no longer current are left out of the plots: {replaced}.")
+    if repeats := table.attrs.get("repeats"):
+        said.append(f"Rows whose image is also in the table under another name: {repeats}.")
     return said
 
 # %% ../../nbs/lib/apps/03_report.ipynb #write-report

@@ -28,6 +28,7 @@ from blastonb.io.receipts import (
     RESULT_FILES,
     Receipt,
     edited,
+    labels_digest,
     read_receipt,
     write_receipt,
     write_result,
@@ -48,6 +49,7 @@ class Result:
     folder: Path
     receipt: Receipt
     problem: str = ""  # why its labels cannot be measured as they are
+    is_copy: bool = False  # whether another folder holds the result of the same image
 
     @property
     def key(self) -> Key:
@@ -78,15 +80,9 @@ def _remeasure(result: Result, image: Grey | None, scale: Scale) -> None:
         raise InputError(
             "The labels have {1} x {0} pixels, and the image has {3} x {2}.".format(*labels.shape, *shape)
         )
-    own = set() if changed else set(receipt.get("yours", []))
-    stale = {
-        n
-        for n in LABEL_FILES
-        if not (folder / n).exists() or (n not in changed | own and not shows(folder / n, labels))
-    }
-    corrected = len(changed) > 1 or any(
-        stale or not shows(folder / n, labels) for n in changed
-    )  # saving a file again is no correction
+    stale, pixels = {name for name in LABEL_FILES if not shows(folder / name, labels)}, labels_digest(labels)
+    same = pixels == receipt["pixels"] if "pixels" in receipt else not stale and len(changed) < 2
+    corrected = bool(changed) and not same  # saving a file again is no correction
     row = {key: receipt["row"].get(key) for key in ("status", "reason", "model", "confidence")}
     if corrected:
         stride = working_stride(labels)
@@ -97,6 +93,7 @@ def _remeasure(result: Result, image: Grey | None, scale: Scale) -> None:
         "scale": scale,
         "corrected": corrected or receipt.get("corrected", False),
     }
+    facts["pixels"] = pixels
     facts["yours"] = sorted({*receipt.get("yours", []), *(changed if corrected else [])})
     drawn = {"overlay.png", "preview.jpg"}
     if (
@@ -135,6 +132,15 @@ def _scan(out: Path) -> Iterator[Result]:
             yield result
 
 
+def _precedence(result: Result) -> tuple:
+    return (
+        not result.is_corrected,
+        not result.has_labels,
+        not result.receipt["current"],
+        len(str(result.folder)),
+    )
+
+
 def _folded(path: PurePosixPath) -> str:
     "A name as Windows and macOS compare it."
     return unicodedata.normalize("NFC", str(path)).casefold()
@@ -160,13 +166,12 @@ class ResultsFolder:
         self._by_name = defaultdict[str, dict[Key, Result]](dict)
         self._stems = Counter(_folded(_stem(image.name)) for image in images)
         self._taken = {*RESERVED, *(_folded(above) for image in images for above in image.name.parents)}
-        for result in sorted(
-            _scan(out), key=lambda r: (not r.is_corrected, not r.has_labels, len(str(r.folder)))
-        ):
+        for result in sorted(_scan(out), key=_precedence):
             self._taken.add(_folded(PurePosixPath(result.folder.relative_to(out).as_posix())))
             first = self._by_name[_plain(result.key[0])].setdefault(_comparable(result.key), result) is result
             if not first and result.is_corrected:
                 result.note(current=False)
+                result.is_copy = True
             if first or result.is_corrected:
                 self.results.append(result)
 

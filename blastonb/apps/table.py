@@ -38,10 +38,14 @@ def as_text(value: object) -> str:
     return f"./{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def _error_key(name: object, page: int | None) -> str:
+    return json.dumps([str(name), page, ""])
+
+
 def error_row(name: object, page: int | None, reason: str) -> Row:
     "The row of a frame that has no result."
     about = {"image": as_text(name), "status": "error", "reason": as_text(reason), "page": page}
-    return about | {"corrected": False, "current": True, "_key": json.dumps([str(name), page, ""])}
+    return about | {"corrected": False, "current": True, "_key": _error_key(name, page)}
 
 
 def _row(result: Result, out: Path) -> Row:
@@ -50,13 +54,17 @@ def _row(result: Result, out: Path) -> Row:
         {} if result.problem else receipt["row"]
     )
     row |= {"labels": as_text((result.folder / "labels.png").relative_to(out).as_posix())}
-    row |= {"model": as_text(receipt["row"]["model"]), "_weights": receipt["made"]["weights"]}
+    row |= {
+        "model": as_text(receipt["row"]["model"]),
+        "_weights": receipt["made"]["weights"],
+        "_content": result.key[1:],
+    }
     row |= {name: as_text(v) if isinstance(v, str) else v for name, v in receipt.get("position", {}).items()}
     row |= dict(zip(("um_per_px_x", "um_per_px_y"), receipt["scale"] or (), strict=False))
     return row | {
         "corrected": result.is_corrected,
         "current": receipt["current"],
-        "_key": json.dumps(result.key),
+        "_key": json.dumps([*result.key, *[row["labels"]] * result.is_copy]),
     }
 
 
@@ -138,8 +146,12 @@ def _layout(rows: Sequence[Row], state: Mapping[str, Any], unit: str) -> tuple[p
     table = table.astype(dict.fromkeys([*measured, "confidence", *_LAST[2:]], float)).round(
         dict.fromkeys([*measured, "confidence"], 6)
     )
+    by_row = [state["notes"].get(row["_key"], {}) for row in rows]
+    table.attrs["repeats"] = len(
+        contents := [row["_content"] for row in rows if row["current"] and "_content" in row]
+    ) - len(set(contents))
     for name in state["yours"]:
-        notes = [state["notes"].get(row["_key"], {}).get(name) for row in rows]
+        notes = [one.get(name) for one in by_row]
         table[f"{name} (yours)" if name in ours else name] = notes
     return table, ours
 
@@ -190,6 +202,13 @@ class Table:
         rows = sorted(rows, key=_place)
         with suppress(PermissionError):
             self._read()
+        for row in rows:  # a file that is readable at last keeps the note of its error row
+            if (
+                (earlier := _error_key(*json.loads(row["_key"])[:2])) in self.state["notes"]
+                and row["current"]
+                and row["_key"] not in self.state["notes"]
+            ):
+                self.state["notes"][row["_key"]] = self.state["notes"].pop(earlier)
         table, ours = _layout(rows, self.state, self.unit)
         content, state_file = as_csv(table), self.path.with_name(TABLE_STATE)
         self.state["known"] = [*self.state.get("known", [])[-1:], hashlib.sha256(content).hexdigest()]

@@ -11,6 +11,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from glob import glob
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -34,6 +35,7 @@ _PART = "|".join(name.replace(" ", "[ _]") for name, k in CLASS_NAMES.items() if
 _FORMS = [
     rf"(?P<image>.+)[/_. -](?P<part>{_PART})",
     rf"(gt_)?(?P<part>{_PART})/(?P<image>.+)",
+    rf"(?P<folder>.+/)(gt_)?(?P<part>{_PART})/(?P<image>[^/]+)",
     "(?P<image>.+)",
 ]
 
@@ -46,16 +48,15 @@ def _owner(key: str, images: Collection[str]) -> tuple[str, int] | None:
     "The image and the class that a label file's name points to."
     for name in (key, re.sub("[/_. -](mask|label)s?$", "", key)):
         for form in _FORMS[::-1]:
-            if (match := re.fullmatch(form, name)) and match["image"] in images:
-                part = match.groupdict().get("part")
-                return match["image"], CLASS_NAMES[part.replace("_", " ")] if part else _WHOLE
+            found = match.groupdict() if (match := re.fullmatch(form, name)) else {}
+            if found and (image := found.get("folder", "") + found["image"]) in images:
+                part = found.get("part")
+                return image, CLASS_NAMES[part.replace("_", " ")] if part else _WHOLE
     return None
 
 
 def _label_files(top: Path, pattern: str = "*.*") -> list[Path]:
-    visible = [
-        p for p in sorted(top.rglob(pattern)) if not any(s.startswith(".") for s in p.relative_to(top).parts)
-    ]
+    visible = [top / name for name in sorted(glob(f"**/{pattern}", root_dir=top, recursive=True))]  # noqa: PTH207
     wanted = [p for p in visible if p.is_file() and p.suffix.lower() in (*IMAGE_SUFFIXES, ".json")]
     return [
         p
@@ -66,7 +67,9 @@ def _label_files(top: Path, pattern: str = "*.*") -> list[Path]:
 # %% ../../nbs/lib/dataset/02_folders.ipynb #one-sample
 def _read_labels(files: dict[int, Path]) -> Labels:
     if not files:
-        raise InputError("It has no labels.")
+        raise InputError(
+            "It has no labels, or only those that `segment` made for an earlier image of its name."
+        )
     if receipt := read_receipt(folder := next(iter(files.values())).parent):
         return saved_labels(folder, receipt)
     masks = {k: path for k, path in files.items() if k != _WHOLE}
@@ -85,8 +88,6 @@ def _labelled(sample: Sample, files: dict[int, Path]) -> Sample:
                 *sample.image.shape, *labels.shape
             )
         )
-    if fault := impossible(labels):
-        raise InputError(fault)
     return replace(sample, labels=labels)
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #read-images
@@ -110,7 +111,9 @@ def _read_images(pictures: Path, problems: list[str]) -> tuple[dict[str, Sample]
     return samples, by_content
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #pair-files
-def _label_key(path: Path, top: Path, by_content: dict[tuple, list[str]]) -> str | None:
+def _label_key(
+    path: Path, top: Path, samples: dict[str, Sample], by_content: dict[tuple, list[str]]
+) -> str | None:
     """The name under which a label file looks for its image.
 
     None for the result of an image that was replaced.
@@ -122,7 +125,9 @@ def _label_key(path: Path, top: Path, by_content: dict[tuple, list[str]]) -> str
         return key
     named = page_stem(_key(PurePosixPath(receipt["name"])), receipt["page"])
     same = by_content.get((receipt["sha256"], receipt["page"]), [])
-    return f"{named if named in same else same[0]}/{path.stem}" if same else key
+    if same:
+        return f"{named if named in same else same[0]}/{path.stem}"
+    return None if named in samples and samples[named].group == receipt["name"] else key
 
 
 def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tuple[Sample, dict[int, Path]]]:
@@ -130,7 +135,7 @@ def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tu
     files = defaultdict[str, dict[int, Path]](dict)
     for top, pattern in [(annotations, "*.*"), (pictures, "*.json")]:  # LabelMe saves beside the image
         for path in _label_files(top, pattern):
-            if (key := _label_key(path, top, by_content)) and (owner := _owner(key, samples)):
+            if (key := _label_key(path, top, samples, by_content)) and (owner := _owner(key, samples)):
                 if (first := files[owner[0]].setdefault(owner[1], path)) != path:
                     twice = " and ".join(p.relative_to(top.parent).as_posix() for p in (first, path))
                     problems.append(f"{samples[owner[0]].name}: It has labels twice, in {twice}.")
@@ -149,6 +154,7 @@ def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
     if not problems:
         absent = [k for k in COMPONENTS if not any(k in sample.labels for sample in samples)]
         problems = [f"No image has any {CLASSES[k]} (class {k})." for k in absent]
+    problems += [f"{sample.name}: {fault}" for sample in samples if (fault := impossible(sample.labels))]
     if problems:
         more = [f"... and {len(problems) - 30} more."] if len(problems) > 30 else []
         raise InputError("\n  ".join([f"{pictures.parent} cannot be used:", *problems[:30], *more]))

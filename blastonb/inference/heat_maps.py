@@ -21,7 +21,7 @@ from ..geometry import Window
 from .gradcam import class_heat
 from .predict import predict
 from ..io.images import Source, read_image
-from ..labels import Grey
+from ..labels import CLASSES, Grey
 from ..networks.registry import Architecture, architecture
 from ..networks.weights import backbone, load_model
 from ..transforms.polar import unwrap, wrap
@@ -41,7 +41,12 @@ def _maps_of(model: nn.Module, x: Tensor) -> list[str]:
     with ExitStack() as hooks, torch.no_grad():
         for path, module in model.named_modules():
             hooks.enter_context(module.register_forward_hook(partial(note, path)))
-        model(x)
+        try:
+            logits = model(x)
+        except RuntimeError as error:
+            raise InputError(f"The network does not run on a grey image {tuple(x.shape)}: {error}") from error
+    if getattr(logits, "shape", None) != (wanted := (1, len(CLASSES), *x.shape[2:])):
+        raise InputError(f"For a grey image {tuple(x.shape)} the network must return logits {wanted}.")
     times = Counter(path for path, _ in calls)
     return [path for path, is_map in calls if is_map and times[path] == 1]
 
@@ -54,8 +59,8 @@ def _choose(model: nn.Module, layers: Layers, named: Mapping[str, str], usable: 
         ]
         return dict(named) or {path: path for path in (convolutions or usable)[-4:]}
     paths = {module: path for path, module in model.named_modules()}
-    wanted = [layers] if isinstance(layers, str | nn.Module) else layers
-    names = [paths.get(one, type(one).__name__) if isinstance(one, nn.Module) else one for one in wanted]
+    wanted = layers if isinstance(layers, list | tuple) else [layers]
+    names = [paths.get(one, type(one).__name__) if isinstance(one, nn.Module) else str(one) for one in wanted]
     if wrong := [name for name in names if named.get(name, name) not in usable]:
         raise InputError(
             f"Grad-CAM needs a layer that runs once and returns a map, and {wrong[0]!r} is none. "

@@ -37,6 +37,8 @@ def _resolve_palette(indices: np.ndarray, colours: np.ndarray) -> np.ndarray:
 def _values(decoded: Decoded) -> np.ndarray:
     "Numbers (H, W), or colours (H, W, 3) if the file is not all grey. What is wholly transparent is 0."
     values = decoded.values if decoded.palette is None else _resolve_palette(decoded.values, decoded.palette)
+    if decoded.visible is not None:
+        values = (values.T * decoded.visible.T).T
     if values.ndim == 3 and values.shape[2] in (2, 4):
         values = values[..., :-1] * (values[..., -1:] > 0)
     return values[..., 0] if values.ndim == 3 and (values == values[..., :1]).all() else values
@@ -78,7 +80,7 @@ def read_mask(path: Path) -> np.ndarray:
     with _opened(path) as decoded:
         if (values := _values(decoded)).ndim == 3:
             raise InputError("it is in colour, and a mask must be black and white")
-        white = values.max() if values.max() in (1, 65535) else 255
+        white = values.max() if values.max() in (1, 2**decoded.bits - 1, 65535) else 255
         _refuse_any((values != 0) & (values != white), values, "neither black nor white")
         mask = values != 0
     return ~mask if decoded.inverted and frame_edge(mask).mean() > 0.5 else mask

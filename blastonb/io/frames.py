@@ -33,10 +33,13 @@ class Decoded(NamedTuple):
     palette: np.ndarray | None = None  # (N, 3), if the values are indices into it
     inverted: bool = False  # whether the file says that zero is white
     lossy: bool = False  # whether JPEG compression has changed the values
+    bits: int = 8  # if fewer, white is below 255
+    visible: np.ndarray | None = None  # false where the file declares one colour to be transparent
 
     def grey(self) -> Grey:
         if self.palette is None:
-            return to_grey(self.values, self.inverted)
+            values = self.values * np.uint8(255 // (2**self.bits - 1)) if 1 < self.bits < 8 else self.values
+            return to_grey(values, self.inverted)
         return to_grey(self.palette[None].astype(np.uint8))[0][self.values]
 
 

@@ -27,7 +27,16 @@ _USUAL_RANGES = [(offset, offset + white) for white in _WHITES for offset in (0,
 _TYPICAL_BULK = (0.05, 0.83)
 
 
+def _without_strays(sample: np.ndarray) -> np.ndarray:
+    "The values, less those that a wide gap sets apart from the middle half."
+    ordered = np.sort(sample)
+    gaps, (first, last) = np.diff(ordered), (len(ordered) // 4, 3 * len(ordered) // 4)
+    wide = np.flatnonzero(gaps > max((ordered[-1] - ordered[0]) / 4, 2 * (ordered[last] - ordered[first])))
+    return ordered[max(wide[wide < first], default=-1) + 1 : min(wide[wide >= last], default=len(gaps)) + 1]
+
+
 def _black_and_white(sample: np.ndarray, inverted: bool) -> tuple[float, float]:
+    sample = _without_strays(sample)
     low, middle, high = np.percentile(sample, [0.1, 50, 99.9])
     for black, white in _USUAL_RANGES:
         darkest, median, brightest = (np.array([low, middle, high]) - black) / (white - black)

@@ -39,7 +39,10 @@ def _from_pil(picture: Image.Image) -> Decoded:
     if picture.mode == "P":
         colours = np.reshape(picture.getpalette() or [], (-1, 3))
         palette = np.pad(colours, ((0, 256 - len(colours)), (0, 0)))
-    return Decoded(upright(np.asarray(picture), orientation), palette, inverted, lossy)
+    visible = None
+    if "transparency" in picture.info and picture.mode in ("P", "RGB"):
+        visible = upright(np.asarray(picture.convert("RGBA").getchannel("A")) > 0, orientation)
+    return Decoded(upright(np.asarray(picture), orientation), palette, inverted, lossy, visible=visible)
 
 
 def _decode_page(file: IO[bytes], film: Image.Image | None, index: int) -> Decoded:
@@ -61,7 +64,7 @@ def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
     is_tiff = file.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
     file.seek(0)
     if is_tiff:
-        return tiff_frames(keep_open.enter_context(tifffile.TiffFile(file, _multifile=False)))
+        return tiff_frames(keep_open.enter_context(tifffile.TiffFile(file)))
     try:
         picture = Image.open(file)
     except UnidentifiedImageError:

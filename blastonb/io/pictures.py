@@ -18,7 +18,7 @@ from ..geometry import frame_edge, with_cavity, working_stride
 from .annotations import read_label_map, read_mask, read_masks
 from .grey import to_grey
 from .receipts import MASK_FILES, RESULT_FILES, Receipt, edited, read_receipt, write_result
-from ..labels import Grey, Labels, label_image, overlay, to_8bit
+from ..labels import BG, BL, Grey, Labels, label_image, overlay, to_8bit
 
 # %% ../../nbs/lib/io/09_pictures.ipynb #preview
 def preview(image: Grey, overlaid: Image.Image, side: int = 320) -> Image.Image:
@@ -59,10 +59,11 @@ def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
 # %% ../../nbs/lib/io/09_pictures.ipynb #saved-labels
 def _painted(labels: Labels, masks: Mapping[int, np.ndarray]) -> Labels:
     erased = np.any([(labels == k) & ~mask for k, mask in masks.items()], axis=0)
+    refill = erased & (labels != BL)
     painted = np.select(
         [mask & (labels != k) for k, mask in masks.items()], [np.uint8(k) for k in masks], labels * ~erased
     )
-    return np.where(erased, with_cavity(painted), painted) if erased.any() else painted
+    return np.where(refill, with_cavity(painted), painted) if refill.any() else painted
 
 
 def saved_labels(folder: Path, receipt: Receipt) -> Labels:
@@ -71,9 +72,14 @@ def saved_labels(folder: Path, receipt: Receipt) -> Labels:
         edited(folder, receipt),
         {k: folder / n for k, n in MASK_FILES.items() if (folder / n).exists()},
     )
-    if not (folder / "labels.png").exists():
+    if (folder / "labels.png").exists():
+        labels = read_label_map(folder / "labels.png")
+    elif len(paths) == len(MASK_FILES) and (
+        others := [k for k, path in paths.items() if path.name not in changed]
+    ):
+        labels = np.select([read_mask(paths[k]) for k in others], others, BG).astype(np.uint8)
+    else:
         return read_masks(paths)
-    labels = read_label_map(folder / "labels.png")
     masks = {k: read_mask(path) for k, path in paths.items() if path.name in changed}
     for k, mask in masks.items():
         if mask.shape != labels.shape:
@@ -84,7 +90,10 @@ def saved_labels(folder: Path, receipt: Receipt) -> Labels:
             raise InputError(
                 f"labels.png and {paths[k].name} were both edited, and disagree: delete one of them."
             )
-    return _painted(labels, masks) if masks else labels
+    if not masks:
+        return labels
+    painted = _painted(labels, masks)
+    return painted if (folder / "labels.png").exists() or BL in masks else with_cavity(painted)
 
 
 def shows(path: Path, labels: Labels) -> bool:

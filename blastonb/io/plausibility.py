@@ -30,7 +30,14 @@ def impossible(labels: Labels) -> str:
         return "Its labels are nearly all ZP; each component needs its own class."
     if area[TE] > 0.85 * area[TE:].sum():
         return "Its TE covers the whole inside, of which it can only be the lining."
-    depth = ndimage.distance_transform_edt(np.pad(with_cavity(coarse) != BG, 1))[1:-1, 1:-1]
+    if area[BL] and not area[TE]:
+        return "It has a cavity and no TE to line it."
+    filled = with_cavity(coarse)
+    if not area[BL] and (filled == BL).sum() > 0.15 * area[1:].sum():
+        return "It encloses background and has no BL; the cavity is class 4."
+    if not area[ZP] + area[TE]:
+        return "It has neither ZP nor TE."
+    depth = ndimage.distance_transform_edt(np.pad(filled != BG, 1))[1:-1, 1:-1]
     mean_depth = {k: depth[coarse == k].mean() for k in COMPONENTS if area[k] > 0.01 * area[1:].sum()}
     for outer, inner in _OUTSIDE_IN:
         if mean_depth.get(outer, 0) > mean_depth.get(inner, np.inf):

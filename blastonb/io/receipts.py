@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['RECEIPT', 'TABLE_STATE', 'RECEIPT_FORMAT', 'MASK_FILES', 'LABEL_FILES', 'RESULT_FILES', 'Receipt', 'is_ours',
-           'digests', 'read_receipt', 'write_receipt', 'edited', 'write_result']
+           'labels_digest', 'digests', 'read_receipt', 'write_receipt', 'edited', 'write_result']
 
 # %% ../../nbs/lib/io/08_receipts.ipynb #imports
 import hashlib
@@ -15,10 +15,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
 from ..files import InputError, file_digest, write_file
-from ..labels import CLASSES, COMPONENTS
+from ..labels import CLASSES, COMPONENTS, Labels
 
 # %% ../../nbs/lib/io/08_receipts.ipynb #names
 RECEIPT = ".blastonb.json"  # in each result's folder
@@ -41,6 +42,11 @@ def is_ours(path: Path, neighbours: Collection[str]) -> bool:
         or (_IN_A_RESULT.fullmatch(path.name) and RECEIPT in neighbours)
         or (_BESIDE_THE_TABLE.fullmatch(path.name) and TABLE_STATE in neighbours)
     )
+
+
+def labels_digest(labels: Labels) -> str:
+    "A digest of the labels themselves, however their files are compressed."
+    return hashlib.sha256(np.ascontiguousarray(labels).data).hexdigest()
 
 
 def digests(folder: Path, names: Iterable[str] = LABEL_FILES) -> dict[str, str]:
@@ -74,13 +80,11 @@ def read_receipt(folder: Path) -> Receipt:
     if receipt["format"] > RECEIPT_FORMAT:
         raise InputError(f"{folder} was written by a newer blastonb: upgrade to open it.")
     if (other := receipt.pop("earlier", None)) is not None:
+        names = receipt.pop("replacing")
         if other and digests(folder).get("labels.png") != receipt["written"]["labels.png"]:
             receipt, other = other, receipt
-        receipt["leftover"] = [
-            *other.get("written", {}).values(),
-            *other.get("leftover", []),
-            *receipt.get("leftover", []),
-        ]
+        replaced = [sha for name, sha in other.get("written", {}).items() if name in names]
+        receipt["leftover"] = [*replaced, *other.get("leftover", []), *receipt.get("leftover", [])]
     return receipt
 
 
@@ -108,7 +112,7 @@ def write_result(folder: Path, receipt: Receipt, files: Mapping[str, bytes], ear
         "written": kept | {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
         "yours": sorted(set(receipt.get("yours", [])) - files.keys()),
     }
-    write_receipt(folder, receipt | {"earlier": earlier})
+    write_receipt(folder, receipt | {"earlier": earlier, "replacing": list(files)})
     for name in sorted(files, key=RESULT_FILES.index):
         write_file(folder / name, files[name])
     write_receipt(folder, receipt)

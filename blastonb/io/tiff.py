@@ -10,9 +10,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import product, repeat
+from itertools import product
 from typing import Any, cast
-from xml.etree.ElementTree import Element, fromstring
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
 import tifffile
@@ -35,27 +35,25 @@ def _decoded(page: tifffile.TiffPage, values: np.ndarray) -> Decoded:
     lossy, kind = page.compression in (6, 7), page.photometric  # 6 and 7 are the two kinds of JPEG
     if kind == _KIND.PALETTE and page.colormap is not None:
         return Decoded(values.astype(np.uint16), page.colormap.T // (256 if page.colormap.max() > 255 else 1))
-    if 1 < page.bitspersample < 8:
-        values = values * np.uint8(255 // (2**page.bitspersample - 1))
     if kind == _KIND.SEPARATED and values.dtype == np.uint8 and values.shape[2:] == (4,):
         values = np.asarray(Image.frombytes("CMYK", values.shape[1::-1], values.tobytes()).convert("RGB"))
     elif kind == _KIND.YCBCR and not lossy:  # the JPEG decoder has made RGB of it already
         values = values[..., 0]
     elif kind not in (_KIND.MINISBLACK, _KIND.MINISWHITE, _KIND.RGB, _KIND.YCBCR):
         raise InputError("its colours are not grey, RGB, CMYK or a palette")
-    return Decoded(values, None, kind == _KIND.MINISWHITE, lossy)
+    return Decoded(values, None, kind == _KIND.MINISWHITE, lossy, page.bitspersample)
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #decode
 def _decode(series: tifffile.TiffPageSeries, number: int, within: int) -> Decoded:
     "Picture `within` of the series' page `number`."
-    key = series.keyframe
+    key = series.keyframe if series.is_truncated else cast(tifffile.TiffPage, series[number]).aspage()
     check_size(key.imagelength, key.imagewidth)
     if series.is_truncated:
         file = key.parent.filehandle
         file.seek((series.dataoffset or 0) + number * key.nbytes)
         values = file.read_array(key.parent.byteorder + series.dtype.char, key.size).reshape(key.shape)
     else:
-        values = cast(tifffile.TiffPage, series[number]).asarray().reshape(key.shape)
+        values = key.asarray().reshape(key.shape)
     axes = [key.axes.index(axis) for axis in _axes_within(key)]
     values = np.moveaxis(values, axes, range(-len(axes), 0))
     picture = values.reshape(-1, *values.shape[-len(axes) :])[within]
@@ -73,7 +71,8 @@ def _pixel_size(
 ) -> tuple[float, float] | None:
     if ome is not None:
         stated = [
-            (float(ome.get(f"PhysicalSize{a}", 0)), ome.get(f"PhysicalSize{a}Unit", "µm")) for a in "XY"
+            (float(ome.get(f"PhysicalSize{a}", "0").replace(",", ".")), ome.get(f"PhysicalSize{a}Unit", "µm"))
+            for a in "XY"
         ]
         stated[1] = stated[1] if stated[1][0] else stated[0]
     elif (about := tiff.imagej_metadata) and "XResolution" in key.tags:
@@ -103,19 +102,34 @@ def _series_frames(
     ]
     channels = [] if ome is None else [channel.get("Name") for channel in ome.findall("{*}Channel")]
     places = product(*(range(1, n + 1) for _, n in outer))
-    for number, within in product(range(series.size // key.size), range(per_page)):
+    pages = series.size // key.size if series.is_truncated else min(series.size // key.size, len(series))
+    for number, within in product(range(pages), range(per_page)):
         place = zip(outer, next(places, ()), strict=False)
         position: dict[str, Any] = {
             _POSITIONS[axis]: i for (axis, n), i in place if axis in _POSITIONS and n > 1
         }
         if channel := position.get("channel"):
             position["channel"] = dict(enumerate(channels, 1)).get(channel) or str(channel)
-        if (page := key if series.is_truncated else series[number]) is not None:  # else it is in another file
+        page = key if series.is_truncated else series[number]
+        if page is not None and page.parent is tiff:  # an OME series may go on in other files
             order = page.index if series.kind == "generic" else 0
             yield order, Frame(partial(_decode, series, number, within), position, scale)
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #frames
 _SIDE_PICTURES = ("Thumbnail", "Label", "Macro")  # what slide scanners store beside the image
+
+
+def _descriptions(tiff: tifffile.TiffFile) -> list[Element | None]:
+    "What the OME metadata say about each series."
+    try:
+        images = fromstring(tiff.ome_metadata or "").findall("{*}Image")
+    except ParseError:
+        images = []
+    by_name = {image.get("Name"): image for image in images}
+    found = (
+        images if len(images) == len(tiff.series) else [by_name.get(series.name) for series in tiff.series]
+    )
+    return [None if image is None else image.find("{*}Pixels") for image in found]
 
 
 def tiff_frames(tiff: tifffile.TiffFile) -> list[Frame]:
@@ -125,10 +139,7 @@ def tiff_frames(tiff: tifffile.TiffFile) -> list[Frame]:
         tiff.filehandle.read(tiff.tiff.offsetsize)
     ):  # it points to a page that is not there
         raise InputError("the file is truncated")
-    described = fromstring(tiff.ome_metadata).findall("{*}Image/{*}Pixels") if tiff.ome_metadata else []
-    pairs = list(
-        zip(tiff.series, described if len(described) == len(tiff.series) else repeat(None), strict=False)
-    )
+    pairs = list(zip(tiff.series, _descriptions(tiff), strict=True))
     main = [
         (s, ome) for s, ome in pairs if not s.keyframe.is_reduced and s.name not in _SIDE_PICTURES
     ] or pairs[:1]

@@ -39,13 +39,15 @@ def identify(network: nn.Module, size: int) -> str:
     "A name for the network's structure. It does not depend on the values of its weights."
     if not isinstance(network, nn.Module) or not any(p.requires_grad for p in network.parameters()):
         raise InputError("The network must be an instance of nn.Module, with weights to train.")
-    probe, x, wanted = (
-        deepcopy(network).cpu().eval(),
-        torch.zeros(2, 1, size, size),
-        (2, len(CLASSES), size, size),
-    )
-    with torch.no_grad(), _Operations() as operations:
-        logits = probe(x)
+    x, wanted = torch.zeros(2, 1, size, size), (2, len(CLASSES), size, size)
+    try:
+        probe = deepcopy(network).cpu().eval()
+        with torch.no_grad(), _Operations() as operations:
+            logits = probe(x)
+    except (RuntimeError, ValueError) as error:
+        raise InputError(
+            f"The network cannot be copied and run on grey images {tuple(x.shape)}: {error}"
+        ) from error
     if not isinstance(logits, Tensor) or logits.shape != wanted:
         got = tuple(logits.shape) if isinstance(logits, Tensor) else f"a {type(logits).__name__}"
         raise InputError(

@@ -16,9 +16,10 @@ from torch import nn
 
 from ..dataset import Sample, with_role
 from ..dataset.folders import load_samples
-from ..files import InputError, PathLike, atomic, refuse_foreign
+from ..files import InputError, PathLike, atomic, refuse_foreign, write_file
 from ..networks.hardware import Device
-from ..records import Record
+from ..networks.weights import checksum
+from ..records import RECORD_FILE, Record
 from ..runs import train_run
 from ..runs.entrants import identify, name_loss, redrawn
 from ..runs.losses import Loss
@@ -101,6 +102,7 @@ def compare(
     if (pretrained or kept) and hasattr(network, "card") and unseen(network, scored) != scored:
         raise InputError("This network has learned from the images that it would be scored on.")
 
+    reused = (folder / RECORD_FILE).exists() and (pretrained or bool(kept))
     record = train_run(own, samples, folder, device, start, loss if callable(loss) else None)
     rivals = _rivals(experiments, profile, samples)
     if "MASS-Net" not in rivals:
@@ -109,6 +111,15 @@ def compare(
     rows = [_row(method, records, rivals["MASS-Net"]) for method, records in methods]
     rows[0]["note"] += f", loss {own.loss}" * (own.loss != shared.loss)
     rows[0]["note"] += f", not drawn anew: {', '.join(kept[:3])}{', ...' * (len(kept) > 3)}" * bool(kept)
+    if pretrained or kept:
+        weights, noted = (
+            checksum({name: t.cpu().float() for name, t in start.state_dict().items()}),
+            folder / "start.sha256",
+        )
+        if not reused:
+            write_file(noted, weights.encode())
+        elif not noted.exists() or noted.read_text() != weights:
+            rows[0]["note"] += ", from an earlier call with other starting weights"
     table = pd.DataFrame(rows, columns=_COLUMNS).round(2)
     with atomic(folder / "comparison.csv") as part:
         table.to_csv(part, index=False, encoding="utf-8-sig")
