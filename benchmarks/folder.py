@@ -1,4 +1,7 @@
-"""Time `blastonb segment` on folders of phantoms, with its peak memory. For an idle Linux machine."""
+"""Time `blastonb segment` on folders of phantoms, with its peak memory. For an idle Linux machine.
+
+Usage: python benchmarks/folder.py [CHECKOUT], where CHECKOUT holds another version to time beside this one.
+"""
 
 import os
 import subprocess
@@ -12,21 +15,31 @@ from PIL import Image
 from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
 
+COMMAND = "from blastonb.cli import main; main()"
 
-def main() -> None:
+
+def timed(code: str, *words: str, folder: str = ".", checkout: str = "") -> str:
+    environment = os.environ | ({"PYTHONPATH": str(Path(checkout).resolve())} if checkout else {})
+    start, quiet = time.perf_counter(), {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, "-c", code, *words], cwd=folder, env=environment, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"{' '.join(words) or code} failed")
+    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB"
+
+
+def main(*checkouts: str) -> None:
     pictures = [Image.fromarray(to_8bit(phantom(seed)[0])) for seed in range(10)]
-    for count, size in [(1, (416, 384)), (200, (416, 384)), (1, (10_000, 9_000))]:
+    print(f"import torch alone: {timed('import torch')}")
+    for count, size in [(1, (416, 384)), (400, (500, 500)), (1, (10_000, 9_000))]:
         with TemporaryDirectory() as folder:
+            Path(folder, "in").mkdir()
             for i in range(count):
-                pictures[i % len(pictures)].resize(size).save(Path(folder, f"{i}.bmp"))
-            command = [str(Path(sys.executable).with_name("blastonb")), "segment", ".", "--out", "out"]
-            start = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(command, cwd=folder).pid, 0)
-            gigabytes = usage.ru_maxrss * 1024 / 1e9
-            if status:
-                sys.exit("blastonb segment failed")
-            print(f"{count} of {size}: {time.perf_counter() - start:.1f} s, {gigabytes:.2f} GB")
+                pictures[i % len(pictures)].resize(size).save(Path(folder, "in", f"{i}.jpg"), quality=90)
+            for i, checkout in enumerate(["", *checkouts]):
+                took = timed(COMMAND, "segment", "in", "--out", f"out{i}", folder=folder, checkout=checkout)
+                print(f"{count} of {size}, {checkout or 'this version'}: {took}", flush=True)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])

@@ -64,6 +64,7 @@ _profile = click.option(
 _settings = click.option(
     "--settings", metavar="FILE", help="Your changes to settings.ini, or a whole copy of it."
 )
+_scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster of this scheduler.")
 _device = click.option(
     "--device",
     default="auto",
@@ -82,6 +83,7 @@ _device = click.option(
 @_profile
 @_settings
 @_device
+@_scheduler
 def _reproduce(**options: Any) -> None:
     "Regenerate every table and figure of both papers."
     from blastonb.apps.reproduce import reproduce
@@ -118,7 +120,17 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     help="A pixel's size in micrometres, or each file's own. Without it, sizes are in pixels.",
 )
 @click.option("--fast", is_flag=True, help="Trade a little of the default model's accuracy for speed.")
+@click.option(
+    "--names",
+    metavar="PATTERN",
+    help="What the end of each path says, as in '{embryo}/F{plane}/RUN{time}.jpg'.",
+)
+@click.option("--minutes-per-frame", type=float, metavar="M", help="The minutes from one time to the next.")
 @_device
+@click.option(
+    "--workers", type=click.IntRange(1), metavar="N", help="Run in this many processes on this computer."
+)
+@_scheduler
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."
     from blastonb.apps.batch import segment_files
@@ -181,7 +193,7 @@ def _train(
     "Train one RUN of settings.ini, such as massnet or finetune. Resumes by itself."
     from blastonb.settings import Experiments
 
-    chosen = Experiments(settings).settings(run, profile)
+    chosen = (experiments := Experiments(settings)).settings(run, profile)
     if model and not chosen.start:
         raise InputError(
             f"The run '{run}' starts from no model: use the run 'finetune', or leave out --model."
@@ -192,7 +204,8 @@ def _train(
     from blastonb.runs import train_run
 
     tune_process()
-    _print_run(train_run(replace(chosen, start=model or chosen.start), load_samples(data), out, device))
+    chosen = replace(chosen, start=model or chosen.start)
+    _print_run(train_run(chosen, load_samples(data), out, device, experiments=experiments))
     click.echo(f"The weights and the record are in {out}")
 
 # %% ../nbs/lib/07_cli.ipynb #evaluate

@@ -15,6 +15,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.resources import files
+from io import FileIO
 from pathlib import Path
 
 import charset_normalizer
@@ -65,9 +66,9 @@ def write_file(path: Path, content: bytes) -> None:
         part.write_bytes(content)
 
 
-def file_digest(path: Path) -> str:
+def file_digest(path: PathLike) -> str:
     "The SHA-256 digest of a file's content."
-    with path.open("rb") as file:
+    with FileIO(path) as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 # %% ../nbs/lib/01_files.ipynb #refuse-foreign

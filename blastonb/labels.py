@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BG', 'ZP', 'TE', 'ICM', 'BL', 'CLASSES', 'FULL_NAMES', 'COMPONENTS', 'Grey', 'Labels', 'PALETTE', 'strips', 'to_8bit',
-           'label_image', 'overlay']
+           'label_image', 'edges', 'overlay']
 
 # %% ../nbs/lib/00_labels.ipynb #imports
 import numpy as np
@@ -42,16 +42,19 @@ def label_image(labels: Labels) -> Image.Image:
     return picture
 
 # %% ../nbs/lib/00_labels.ipynb #overlay
+def edges(labels: Labels) -> np.ndarray:
+    "The pixels on either side of a border between two classes."
+    around = np.pad(labels, 1, mode="edge")
+    return (around[:-2, 1:-1] != around[2:, 1:-1]) | (around[1:-1, :-2] != around[1:-1, 2:])
+
+
 def overlay(image: Grey, labels: Labels) -> Image.Image:
     "The image with each component tinted and outlined."
     picture = Image.new("RGB", labels.shape[::-1])
     for rows in strips(labels):
         picture.paste(Image.fromarray(to_8bit(image[rows])), (0, rows.start))
-        with_neighbours = labels.take(
-            range(rows.start - 1, min(rows.stop, len(labels)) + 1), axis=0, mode="clip"
-        )
-        around = np.pad(with_neighbours, ((0, 0), (1, 1)), mode="edge")
-        edge = (around[:-2, 1:-1] != around[2:, 1:-1]) | (around[1:-1, :-2] != around[1:-1, 2:])
-        opacity = np.where(edge, np.uint8(255), np.uint8(80)) * (labels[rows] != BG)
+        above = min(1, rows.start)
+        edge = edges(labels[rows.start - above : rows.stop + 1])[above:][: len(labels[rows])]
+        opacity = (edge * np.uint8(175) + np.uint8(80)) * (labels[rows] != BG)
         picture.paste(label_image(labels[rows]).convert("RGB"), (0, rows.start), Image.fromarray(opacity))
     return picture

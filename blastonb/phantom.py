@@ -12,9 +12,9 @@ from scipy import ndimage
 from .labels import BG, BL, ICM, TE, ZP, Grey, Labels, to_8bit
 
 # %% ../nbs/lib/02_phantom.ipynb #anatomy
-def _anatomy(rng: np.random.Generator, height: int, width: int) -> Labels:
+def _anatomy(rng: np.random.Generator, height: int, width: int, size: float, body: float) -> Labels:
     y, x = np.meshgrid(np.linspace(-1, 1, height), np.linspace(-1, 1, width), indexing="ij")
-    y, x = y - rng.uniform(-0.03, 0.03), x - rng.uniform(-0.03, 0.03)
+    y, x = (y - rng.uniform(-0.03, 0.03)) / (size * body), (x - rng.uniform(-0.03, 0.03)) / (size * body)
     angle = np.arctan2(y, x)
     radius = np.hypot(x, y) * (1 + 0.015 * np.sin(2 * angle + rng.uniform(0, 7)))
 
@@ -29,15 +29,20 @@ def _anatomy(rng: np.random.Generator, height: int, width: int) -> Labels:
     across = y * np.cos(side) - x * np.sin(side)
     clump = np.hypot(along, across / 1.25) < size * (1 + 0.04 * np.sin(7 * np.arctan2(across, along)))
 
-    regions = [radius > outer, radius > inner, radius > lining, clump]
-    return np.select(regions, [BG, ZP, TE, ICM], BL).astype(np.uint8)
+    regions = [radius * body > outer, radius * body > inner, radius > inner, radius > lining, clump]
+    return np.select(regions, [BG, ZP, BG, TE, ICM], BL).astype(np.uint8)
 
 # %% ../nbs/lib/02_phantom.ipynb #phantom
-def phantom(seed: int = 0, shape: tuple[int, int] = (384, 416)) -> tuple[Grey, Labels]:
-    "A synthetic blastocyst and its exact labels. The same seed gives the same embryo."
+def phantom(
+    seed: int = 0, shape: tuple[int, int] = (384, 416), size: float = 1, body: float = 1
+) -> tuple[Grey, Labels]:
+    """A synthetic blastocyst and its exact labels. The same seed gives the same embryo.
+
+    `size` below 1 makes all of it smaller. `body` below 1 shrinks what is inside the zona, as in a collapse.
+    """
     rng = np.random.default_rng(seed)
-    labels = _anatomy(rng, *shape)
-    unit = min(shape) / 384
+    labels = _anatomy(rng, *shape, size, body)
+    unit = size * min(shape) / 384
 
     def blur(values: np.ndarray, width: float) -> np.ndarray:
         return ndimage.gaussian_filter(values.astype(np.float32), width * unit)

@@ -49,6 +49,7 @@ class Settings:
     centre: bool = False  # whether the network subtracts the training images' mean from its input
     recalibrate: bool = False  # whether normalisation statistics are measured again when training ends
     miss_weight: float = 0.7  # Tversky's weight on false negatives; false positives get the rest
+    teacher: str = ""  # another run, whose probabilities this one learns beside the labels
 
     def __post_init__(self) -> None:
         positive = ("steps", "batch", "rate", "epsilon", "clip", "checkpoint_every")
@@ -126,6 +127,13 @@ class Experiments:
         budget = self.section(f"profile {profile}: {own.get('budget')}")
         text = self.section("defaults") | budget | own | self.section(f"profile {profile}")
         return _parse(text | {"run": run, "profile": profile})
+
+    def teacher_of(self, student: Settings) -> Settings:
+        "The settings of a run's teacher."
+        teacher = self.settings(student.teacher, student.profile)
+        if teacher.teacher:
+            raise InputError(f"Run '{teacher.run}' is a teacher, so it cannot have one.")
+        return teacher
 
     def budget_of(self, run: str) -> str | None:
         "The name of a run's budget."

@@ -44,17 +44,21 @@ website:
         contents:
           - nbs/lib/transforms/01_polar.ipynb
           - nbs/lib/networks/07_polarnet.ipynb
+          - nbs/lib/networks/15_polarnet2.ipynb
           - nbs/lib/dataset/07_scenes.ipynb
+          - nbs/lib/dataset/10_states.ipynb
           - nbs/lib/inference/01_locate.ipynb
           - nbs/lib/analysis/00_measure.ipynb
           - nbs/lib/analysis/01_review.ipynb
           - nbs/papers/polarnet.ipynb
           - nbs/papers/robustness.ipynb
           - nbs/papers/measurements.ipynb
+          - nbs/papers/grades.ipynb
       - { text: All figures and tables, href: figures/index.md }
       - section: Guides
         contents:
           - nbs/guides/segment-a-folder.ipynb
+          - nbs/guides/compare-two-groups.ipynb
           - nbs/guides/fine-tune.ipynb
           - nbs/guides/add-a-network.ipynb
           - nbs/guides/change-one-thing.ipynb
@@ -62,9 +66,11 @@ website:
       - section: Manual
         contents:
           - docs/segmenting.md
+          - docs/embryos.md
           - docs/results-folder.md
           - docs/measurements.md
           - docs/models.md
+          - docs/clusters.md
           - docs/own-data.md
           - docs/training.md
           - docs/settings.md

@@ -1,21 +1,27 @@
 """The default model finds the embryo, and says when it should not be believed."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
 import skimage.data
 import torch
+from scipy import ndimage
 
 import blastonb
 from blastonb.dataset import with_role
+from blastonb.dataset.cells import without_cavity
 from blastonb.dataset.disturbances import disturb
-from blastonb.dataset.scenes import _without_cavity
+from blastonb.dataset.scenes import CutOuts
+from blastonb.dataset.states import hatched, hatching
 from blastonb.inference.heat_maps import input_heat
-from blastonb.labels import BG, COMPONENTS, ICM
+from blastonb.labels import BG, BL, COMPONENTS, ICM, ZP
 from blastonb.metrics import confusion, mean_jaccard
 from blastonb.networks.weights import weights_path
 from blastonb.phantom import phantom
 from blastonb.tables.robustness import summarise
+from blastonb.transforms.resize import resize, resize_labels
 
 IMAGE, TRUTH = phantom(0, (300, 320))
 
@@ -59,9 +65,7 @@ def test_blank_and_noise_are_not_ok(segment, shape):
 
 def test_the_heat_is_wrapped_back_onto_the_embryo():
     result = blastonb.segment(IMAGE)
-    heat = input_heat(blastonb.load_model(), result.view.window.cut(IMAGE))["Class-Conv"][
-        COMPONENTS.index(ICM)
-    ]
+    heat = input_heat(blastonb.load_model(), IMAGE, shown=result.view)["Class-Conv"][COMPONENTS.index(ICM)]
     icm = result.view.logits.argmax(dim=0).numpy() == ICM
     assert heat[icm].mean() > 3 * heat[~icm].mean()
 
@@ -69,7 +73,7 @@ def test_the_heat_is_wrapped_back_onto_the_embryo():
 def test_the_recorded_robustness():
     assert weights_path("default").stat().st_size < 12e6
     table = summarise(pd.read_csv(weights_path("default").with_name("robustness.csv")))
-    assert table.change.min() > -3 and table.ok[0] >= 0.9 * table.images[0]
+    assert table.change.min() > -1.5 and table.ok[0] >= 0.9 * table.images[0]
 
 
 def test_real_embryos_that_are_cut(real_samples):
@@ -83,10 +87,58 @@ def test_real_embryos_that_are_cut(real_samples):
 
 def test_real_embryos_with_their_cavity_filled(real_samples):
     for sample in with_role(real_samples, "tune")[:4]:
-        side = min(sample.image.shape)
-        pair = (
-            torch.nn.functional.interpolate(torch.tensor(a)[None, None], side)
-            for a in (sample.image, sample.labels)
-        )
-        filled = _without_cavity(*pair, np.random.default_rng(0))[0][0, 0].numpy()
+        pair = (resize(sample.image, 340)[0, 0].numpy(), resize_labels(sample.labels, 340)[0, 0].numpy())
+        filled = without_cavity(pair, np.random.default_rng(0))[0]
         assert "no cavity" in blastonb.segment(filled.clip(0, 1), fast=True).reason
+
+
+def test_no_seam_at_nine_o_clock():
+    """Across the cut, the scores change no more from row to row than they do on the opposite side."""
+    steps = [
+        blastonb.segment(phantom(seed)[0], fast=True).view.logits.diff(dim=1)[:, 127].abs()
+        for seed in range(4)
+    ]
+    left, right = (torch.stack(steps)[..., part].mean() for part in (slice(10, 100), slice(156, 246)))
+    assert left < 1.5 * right
+
+
+def test_grad_cam_has_no_heat_for_a_class_that_the_result_lacks():
+    view = blastonb.segment(IMAGE).view
+    without = view._replace(labels=np.where(view.labels == ICM, BL, view.labels))
+    for maps in input_heat(blastonb.load_model(), IMAGE, shown=without).values():
+        assert not maps[COMPONENTS.index(ICM)].any() and maps[COMPONENTS.index(BL)].max() == 1
+
+
+def shrunk(sample, share):
+    """All within the zona is made smaller, and the gap is filled with the medium's grey."""
+    inside = sample.labels > ZP
+    centre = np.array(ndimage.center_of_mass(inside))
+    move = partial(ndimage.affine_transform, matrix=np.eye(2) / share, offset=centre - centre / share)
+    body = move(sample.labels * inside, order=0)
+    emptied = np.where(inside, np.median(sample.image[sample.labels == BG]), sample.image)
+    return np.where(body > ZP, move(sample.image, order=1), emptied), np.where(inside, body, sample.labels)
+
+
+def test_real_embryos_that_are_made_to_collapse(real_samples):
+    images, truths = zip(
+        *(shrunk(sample, 0.8) for sample in with_role(real_samples, "test")[::3]), strict=True
+    )
+    results = [blastonb.segment(image) for image in images]
+    assert {(result.status, result.stage) for result in results} == {("review", "collapsed")}
+    assert mean_jaccard(np.stack([confusion(t, r.labels) for t, r in zip(truths, results, strict=True)])) > 80
+
+
+def test_real_embryos_that_are_made_to_hatch(real_samples):
+    for seed, sample in enumerate(with_role(real_samples, "test")[:6]):
+        pair = CutOuts([sample], 256).pairs[256][0]
+        light, truth = (hatching if seed % 3 else hatched)(pair, np.random.default_rng(seed))
+        result = blastonb.segment((0.5 * light).clip(0, 1))
+        assert result.stage == "hatching" and (result.labels > ZP).sum() == pytest.approx(
+            (truth > ZP).sum(), rel=0.05
+        )
+        assert seed % 3 or result.masks["zp"].sum() < 0.01 * (truth > ZP).sum()
+
+
+def test_blurred_real_embryos_are_out_of_focus(real_samples):
+    for sample in with_role(real_samples, "tune")[:8]:
+        assert "out of focus" in blastonb.segment(ndimage.gaussian_filter(sample.image, 4)).reason

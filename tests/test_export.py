@@ -8,15 +8,12 @@ import pytest
 import torch
 
 import blastonb
-from blastonb.networks.polarnet import PolarNet
-from blastonb.networks.weights import Card, save_model
 from blastonb.phantom import phantom
 from blastonb.transforms.resize import resize
 
 
-@pytest.mark.parametrize("model", ["massnet", "ecsnet", "polarnet.safetensors"])
+@pytest.mark.parametrize("model", ["massnet", "ecsnet", "default", "polarnet"])
 def test_onnxruntime_agrees_with_torch_at_any_size(cli, root, save, model):
-    save_model(PolarNet(), Card("polarnet", 64, "smoke"), Path("polarnet.safetensors"))
     assert cli("export", "--model", model, "--out", "sub/model.onnx").exit_code == 0
     assert [path.name for path in Path("sub").iterdir()] == ["model.onnx"]
     assert str(root).encode() not in Path("sub/model.onnx").read_bytes()

@@ -61,7 +61,7 @@ def test_compared_runs_differ_only_in_method_and_seed(profile):
     assert others and all(other == first for other in others)
 
 
-@pytest.mark.parametrize("name", ["default", "massnet", "ecsnet"])
+@pytest.mark.parametrize("name", ["default", "polarnet", "massnet", "ecsnet"])
 def test_weights_and_record_belong_together(name):
     record = blastonb.load_record(weights_path(name).parent)
     with safe_open(weights_path(name), "pt") as file:

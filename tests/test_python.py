@@ -162,6 +162,6 @@ def test_a_gpu_that_does_not_work_is_not_picked(monkeypatch):
 def test_records_measurements_and_tables_need_no_torch():
     code = """import sys, blastonb, blastonb.tables.readme
 assert blastonb.measure_labels([[0, 3]])["icm_area_px2"] == 1
-assert [blastonb.load_record(name).settings.network for name in ("default", "unet")] == ["polarnet", "unet"]
+assert [blastonb.load_record(name).settings.network for name in ("default", "unet")] == ["polarnet2", "unet"]
 assert "torch" not in sys.modules"""
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

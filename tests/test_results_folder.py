@@ -35,9 +35,8 @@ def predicted(monkeypatch):
         seen.append(labels := next(truth for known, truth in PHANTOMS if np.allclose(known, image)))
         return blastonb.Segmentation(image, np.roll(labels, int(fast), axis=0), 0.99, "", None)
 
-    monkeypatch.setattr(Segmenter, "__init__", lambda *arguments: None)
     monkeypatch.setattr(Segmenter, "__call__", look_up)
-    monkeypatch.setattr("blastonb.apps.batch.load_model", lambda name: None)
+    monkeypatch.setattr("blastonb.apps.work.letters_of", lambda *arguments: {"icm_grade": "A"})
     return seen
 
 
@@ -145,7 +144,7 @@ def test_a_correction_is_measured_and_kept(first, name, gone):
     if gone:
         Path("in/e1.png").unlink()
     row = segment_files("in", "out", "ecsnet", um_per_px=2, fast=True).set_index("image").loc["e1.png"]
-    assert row.corrected and row.model == "default" and np.isnan(row.confidence)
+    assert row.corrected and row.model == "default" and np.isnan(row.confidence) and pd.isna(row.icm_grade)
     assert (row.icm_area_px2 if gone else row.icm_area_um2 / 4) == (labels == ICM).sum()
     assert (
         Path("out/e1", name).read_bytes() == edit
@@ -193,7 +192,7 @@ def killed_after(writes):
 
 
 @pytest.mark.parametrize("name", ["labels.png", "icm.png"])
-@pytest.mark.parametrize("writes", range(11))
+@pytest.mark.parametrize("writes", range(12))
 def test_a_kill_at_any_write_keeps_a_correction(first, name, writes):
     labels = paint("out/e1", name)
     with killed_after(writes):
@@ -352,12 +351,10 @@ def test_random_lives_of_a_folder():
 
 @pytest.mark.parametrize("stop", [0, 1, 2])
 def test_an_interrupted_rerun_keeps_every_row(first, monkeypatch, stop):
-    calls, original = iter(range(stop)), Segmenter.__call__
-
-    def interrupted(*arguments):
-        if next(calls, None) is None:
+    def interrupted(self, image, fast, original=Segmenter.__call__):
+        if np.allclose(image, PHANTOMS[[1, 0, 2][stop]][0]):  # the order of their names
             raise KeyboardInterrupt
-        return original(*arguments)
+        return original(self, image, fast)
 
     monkeypatch.setattr(Segmenter, "__call__", interrupted)
     with pytest.raises(KeyboardInterrupt):

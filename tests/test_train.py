@@ -61,12 +61,14 @@ def test_a_trained_run_can_be_used(cli, save):
         load_record("run")
 
 
-def test_the_third_network_trains_and_runs(cli, save):
+@pytest.mark.parametrize(("network", "augment"), [("polarnet", "scenes"), ("polarnet2", "states")])
+def test_our_own_networks_train_and_run(cli, save, network, augment):
     smoke = ["--profile", "smoke", "--data", "phantoms"]
-    assert cli("train", "polarnet", *smoke, "--out", "run").exit_code == 0
+    assert cli("train", network, *smoke, "--out", "run").exit_code == 0
+    assert Path("run/teacher/record.json").exists() == (network == "polarnet2")
     assert cli("train", "finetune", *smoke, "--model", "run", "--out", "tuned").exit_code == 0
     settings = load_record("tuned").settings
-    assert (settings.network, settings.augment, settings.loss) == ("polarnet", "scenes", "dice-ce")
+    assert (settings.network, settings.augment, settings.loss) == (network, augment, "dice-ce")
     for command in ("segment", "explain"):
         assert cli(command, save("a.png"), "--out", "out", "--model", "tuned").exit_code == 0
     assert Image.open("out/a/labels.png").size == (208, 192)

@@ -10,14 +10,15 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import ndimage
-from skimage.measure import regionprops
 
+from .stage import stage_of
 from ..files import InputError
-from ..geometry import Window, largest_region, working_stride
-from ..labels import BG, BL, CLASSES, COMPONENTS, ICM, TE, ZP, Labels
+from ..geometry import Window, embryo_in, hull, largest_region, outline, regions, working_stride
+from ..labels import BL, CLASSES, COMPONENTS, ICM, TE, ZP, Labels
 
 # %% ../../nbs/lib/analysis/00_measure.ipynb #scale
 Scale = float | Sequence[float] | None
@@ -34,24 +35,30 @@ def pixel_size(um_per_px: Scale) -> tuple[float, float]:
         raise InputError(f"The scale must be one or two positive numbers (x, y), not {um_per_px}.")
     return float(sizes[0]), float(sizes[-1])
 
+# %% ../../nbs/lib/analysis/00_measure.ipynb #ellipse
+def _ellipse(mask: np.ndarray, pixel: tuple[float, float]) -> tuple[tuple[float, float], np.ndarray]:
+    "The centre (x, y) of a mask, and its minor and major axis."
+    m, (width, height) = cv2.moments(mask.view(np.uint8)), pixel
+    spread = np.array([[m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]]) * np.outer(pixel, pixel) / m["m00"]
+    return (width * m["m10"] / m["m00"], height * m["m01"] / m["m00"]), 4 * np.sqrt(
+        np.linalg.eigvalsh(spread).clip(0)
+    )
+
 # %% ../../nbs/lib/analysis/00_measure.ipynb #rays
 def ring_profile(ring: np.ndarray, embryo: np.ndarray, pixel: tuple[float, float]) -> np.ndarray:
     "The thickness of a ring at each whole degree around the embryo; NaN where a ray does not meet it."
-    rows, columns = np.nonzero(embryo)
-    reach = math.sqrt(
-        (((columns - columns.mean()) * pixel[0]) ** 2 + ((rows - rows.mean()) * pixel[1]) ** 2).max()
-    )
+    centre = _ellipse(embryo, (1, 1))[0]
+    reach = np.hypot(*((outline(hull(embryo)) - centre) * pixel).T).max()
     distance, step = np.linspace(
-        0, reach + 2 * max(pixel), int(min(reach / min(pixel), 10_000)) + 16, retstep=True
+        0, reach + 2 * max(pixel), int(min(reach / min(pixel), 10_000)) + 16, retstep=True, dtype=np.float32
     )
-    angle = np.radians(np.arange(360))[:, None]
-    points = [
-        rows.mean() + np.sin(angle) * distance / pixel[1],
-        columns.mean() + np.cos(angle) * distance / pixel[0],
-    ]
+    angle = np.radians(np.arange(360, dtype=np.float32))[:, None]
+    x, y = (centre[i] + along(angle) * distance / pixel[i] for i, along in enumerate((np.cos, np.sin)))
 
     def along_rays(mask: np.ndarray) -> np.ndarray:
-        return ndimage.map_coordinates(mask.view(np.uint8), points, np.float32, order=1).sum(axis=1) * step
+        return cv2.remap(mask.view(np.uint8) * np.uint8(255), x, y, cv2.INTER_LINEAR).sum(axis=1) * (
+            step / 255
+        )
 
     length, radius = along_rays(ring & embryo), along_rays(embryo)
     slope = ndimage.gaussian_filter1d(radius, 5, order=1, mode="wrap") / math.radians(1)
@@ -80,11 +87,9 @@ def _ring(name: str, profile: np.ndarray, unit: str) -> dict[str, float]:
 def _icm(icm: np.ndarray, inside: np.ndarray, pixel: tuple[float, float], unit: str) -> dict[str, float]:
     major = minor = x = y = offset = math.nan
     if icm.any():
-        clump, whole = (
-            regionprops(m.view(np.uint8), spacing=pixel[::-1])[0] for m in (largest_region(icm), inside)
-        )
-        major, minor, (y, x) = clump.axis_major_length, clump.axis_minor_length, clump.centroid
-        offset = math.dist(clump.centroid, whole.centroid) / math.sqrt(whole.area / math.pi)
+        (x, y), (minor, major) = _ellipse(largest_region(icm), pixel)
+        radius = math.sqrt(np.count_nonzero(inside) * pixel[0] * pixel[1] / math.pi)
+        offset = math.dist((x, y), _ellipse(inside, pixel)[0]) / radius
     return {
         f"icm_major_axis_{unit}": major,
         f"icm_minor_axis_{unit}": minor,
@@ -96,16 +101,20 @@ def _icm(icm: np.ndarray, inside: np.ndarray, pixel: tuple[float, float], unit: 
 
 # %% ../../nbs/lib/analysis/00_measure.ipynb #shapes
 def _shapes(labels: Labels, pixel: tuple[float, float], unit: str) -> dict[str, float]:
-    embryo = largest_region(labels != BG)
-    inside = embryo & (labels != ZP)
+    embryo = embryo_in(labels)
+    inside = embryo & (labels > ZP)
+    if regions(embryo)[1].size > 2:  # a loose body in an open zona
+        embryo = hull(embryo)
 
     def diameter(mask: np.ndarray) -> float:
-        return 2 * math.sqrt(mask.sum() * pixel[0] * pixel[1] / math.pi) or math.nan
+        return 2 * math.sqrt(np.count_nonzero(mask) * pixel[0] * pixel[1] / math.pi) or math.nan
 
-    values = {"cavity_share": (inside & (labels == BL)).sum() / inside.sum() if inside.any() else math.nan}
+    values: dict[str, Any] = {
+        "cavity_share": np.count_nonzero(inside & (labels == BL)) / (np.count_nonzero(inside) or math.nan)
+    }
     values |= {f"diameter_{unit}": diameter(inside), f"outer_diameter_{unit}": diameter(embryo)}
-    for k in (ZP, TE):
-        profile = ring_profile(labels == k, embryo, pixel) if embryo.any() else np.array([])
+    for k, whole in [(ZP, embryo), (TE, inside)]:
+        profile = ring_profile(labels == k, whole, pixel) if whole.any() else np.array([])
         values |= _ring(CLASSES[k].lower(), profile, unit)
     return values | _icm(inside & (labels == ICM), inside, pixel, unit)
 
@@ -117,7 +126,7 @@ def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, floa
     if labels.ndim != 2 or not labels.size or sum(counts) != labels.size:
         raise InputError("A label map must be a 2-D array of the whole numbers 0 to 4.")
     unit, box = "px" if um_per_px is None else "um", Window(0, 0, *labels.shape)
-    if working_stride(labels) > 1 and labels.any():
+    if labels.any():
         box = box.around(labels, 1)
         labels = labels[box.top : box.top + box.height, box.left : box.left + box.width]
     stride = working_stride(labels)
@@ -127,4 +136,6 @@ def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, floa
     values |= _shapes(labels[::stride, ::stride], (stride * width, stride * height), unit)
     values[f"icm_x_{unit}"] += box.left * width
     values[f"icm_y_{unit}"] += box.top * height
-    return {name: float(value) for name, value in values.items()}
+    values[f"embryo_area_{unit}2"] = sum(counts[TE:]) * (width * height)
+    unknown = ("te_", "icm_") if stage_of(labels[::stride, ::stride]) == "no cavity" else ()
+    return {name: math.nan if name.startswith(unknown) else float(value) for name, value in values.items()}

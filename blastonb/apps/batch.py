@@ -6,14 +6,14 @@
 __all__ = ['segment_files']
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #imports
-import errno
-import re
+import math
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Real
 from pathlib import Path
 from typing import Any, Literal, cast
 
@@ -21,9 +21,8 @@ import filelock
 import pandas as pd
 from tqdm import tqdm
 
-from .. import __version__
 from ..analysis.measure import Scale, pixel_size
-from .report import cautions, write_report
+from .pools import Pool, open_pool
 from blastonb.apps.results import (
     PASSED_OVER_FILE,
     REPORT_FILE,
@@ -33,48 +32,23 @@ from blastonb.apps.results import (
     Row,
     refresh,
 )
-from .table import Table, as_csv, as_text, error_row, read_sheet, result_rows
+from .summary import summarise
+from .table import COLUMNS, Table, as_csv, as_text, error_row, read_sheet, result_rows
+from .work import Job, Made, costs_one_row, job_for
 from ..files import InputError, PathLike, file_digest, refuse_foreign, write_file
-from ..geometry import working_stride
-from ..inference.segmentation import Segmentation, Segmenter
-from ..io.discovery import Found, find_images
-from ..io.frames import Frame, page_title
+from ..io.discovery import Found, ImageFile, find_images
+from ..io.frames import Frame
 from ..io.images import open_frames
-from ..io.pictures import pictures
-from ..io.receipts import TABLE_STATE, Receipt, labels_digest, write_result
+from ..io.names import Pattern, place_of
+from ..io.receipts import TABLE_STATE, write_result
 from ..networks.hardware import Device
-from ..networks.weights import load_model, weights_path
 
-# %% ../../nbs/lib/apps/02_batch.ipynb #failures
-@contextmanager
-def _costs_one_row(errors: list[Row], name: object, page: int | None = None) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        errors.append(error_row(name, page, str(error)))
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EROFS):
-            raise
-        errors.append(
-            error_row(name, page, f"Cannot read or save {page_title(name, page)}: {error.strerror}.")
-        )
-    except (MemoryError, RuntimeError) as error:
-        if isinstance(error, RuntimeError) and not re.search(
-            "memory|bad_alloc|create a primitive", str(error)
-        ):
-            raise
-        errors.append(error_row(name, page, f"There is not enough memory for {page_title(name, page)}."))
-
-# %% ../../nbs/lib/apps/02_batch.ipynb #frame
+# %% ../../nbs/lib/apps/02_batch.ipynb #options
 @dataclass
-class _Batch:
-    segmenter: Segmenter
-    model: str
-    made: dict[str, Any]  # the version, the weights and `fast`
+class _Options:
     um_per_px: Scale | str
-    errors: list[Row] = field(default_factory=list)
-    writer: ThreadPoolExecutor = field(default_factory=partial(ThreadPoolExecutor, 1))
-    saving: Future | None = None
+    minutes: float | None
+    fields: dict[Path, dict[str, Any]] | None  # of each image that the pattern fits
 
     def scale_of(self, frame: Frame) -> list[float] | None:
         if not isinstance(self.um_per_px, str):
@@ -85,78 +59,150 @@ class _Batch:
             )
         return list(frame.um_per_px)
 
-    def do(self, frame: Frame, result: Result) -> None:
-        scale, receipt = self.scale_of(frame), result.receipt
-        result.note(position=dict(frame.position))
-        if result.is_corrected or (
-            result.has_labels and (receipt["made"], receipt["scale"]) == (self.made, scale)
+    def facts_of(self, image: ImageFile, frame: Frame | None, earlier: Mapping[str, Any]) -> dict[str, Any]:
+        fields = earlier.get("fields", {}) if self.fields is None else self.fields.get(image.path, {})
+        position = place_of(
+            str(image.name), frame.page if frame else None, frame.position if frame else {}, fields
+        )
+        if (minutes := self.minutes or earlier.get("minutes")) and "time" in position:
+            position["hours"] = position["time"] * minutes / 60
+        return {"fields": fields, "minutes": minutes, "position": position}
+
+
+def _matched(names: str, images: Sequence[ImageFile]) -> tuple[dict[Path, dict[str, Any]], list[str]]:
+    "The fields of each image that fits the pattern, and a message if some do not."
+    pattern = Pattern(names, COLUMNS)
+    fields = {path: found for path, _ in images if (found := pattern.match(path.as_posix()))}
+    missed = [str(name) for path, name in images if path not in fields]
+    if not fields:
+        raise InputError(f"The pattern {names} fits the end of no image's path, such as {images[0].path}.")
+    listed = ", ".join(missed[:3]) + ", ..." * (len(missed) > 3)
+    return fields, [
+        f"Images that do not fit the pattern, and so belong to no embryo: {len(missed)} ({listed})."
+    ] * bool(missed)
+
+# %% ../../nbs/lib/apps/02_batch.ipynb #frame
+@dataclass
+class _Batch:
+    job: Job
+    options: _Options
+    pool: Pool
+    bar: tqdm
+    tick: Callable[[], object]  # called after each frame
+    errors: list[Row] = field(default_factory=list)
+    pending: deque[tuple[Any, list[Result], int]] = field(default_factory=deque)  # future, results, pixels
+    pixels: int = 0
+
+    @contextmanager
+    def one_row(self, result: Result) -> Iterator[None]:
+        with costs_one_row(partial(self.fail, result), *result.key[:2]):
+            yield
+
+    def fail(self, result: Result, reason: str) -> None:
+        self.errors.append(error_row(*result.key[:2], reason, result.receipt.get("position")))
+
+    def is_due(self, frame: Frame, result: Result) -> bool:
+        "Whether a frame must be segmented. If not, its result is brought up to date."
+        scale, receipt = self.options.scale_of(frame), result.receipt
+        if not result.is_corrected and not (
+            result.has_labels and (receipt["made"], receipt["scale"]) == (self.job.made, scale)
         ):
-            if receipt["scale"] != scale or receipt.get("rough_overlay"):
-                refresh(result, frame.read(), scale)
-            return
-        found = self.segmenter(frame.read(), self.made["fast"])
-        self.wait()
-        self.saving = self.writer.submit(self.save, found, result, scale)
-        if working_stride(found.image) > 1:
-            self.wait()
+            return True
+        if receipt["scale"] != scale or receipt.get("rough_overlay"):
+            refresh(result, frame.read(), scale)
+        return False
 
-    def save(self, found: Segmentation, result: Result, scale: list[float] | None) -> None:
-        with _costs_one_row(self.errors, *result.key[:2]):
-            row = {
-                "status": found.status,
-                "reason": found.reason,
-                "model": self.model,
-                "confidence": found.confidence,
-            }
-            facts: Receipt = {
-                "row": row | found.measure(scale),
-                "made": self.made,
-                "scale": scale,
-                "shape": found.labels.shape,
-            }
-            facts |= {
-                "corrected": False,
-                "rough_overlay": False,
-                "yours": [],
-                "pixels": labels_digest(found.labels),
-            }
-            files = pictures(found.image, found.labels)
-            refresh(result)  # it may have been edited since the run began
-            if result.is_corrected:
-                refresh(result, found.image, scale)
-            else:
-                earlier = result.receipt if "written" in result.receipt else {}
-                result.receipt = write_result(result.folder, result.receipt | facts, files, earlier)
+    def hand_out(self, image: ImageFile, due: list[tuple[Frame, Result]]) -> None:
+        size = max(8, math.ceil(len(due) / 32))
+        for piece in (due[i : i + size] for i in range(0, len(due), size)):
+            pixels = max(250_000, *(frame.pixels for frame, _ in piece))
+            while self.pending and (self.pixels + pixels > self.pool.room or self.pending[0][0].done()):
+                self.save_oldest()
+            pages = [(frame.page, self.options.scale_of(frame)) for frame, _ in piece]
+            future = self.pool.submit(self.job.run, image.path, str(image.name), pages)
+            self.pending.append((future, [result for _, result in piece], pixels))
+            self.pixels += pixels
 
-    def wait(self) -> None:
-        saving, self.saving = self.saving, None
-        if saving:
-            saving.result()
+    def save_oldest(self) -> None:
+        future, results, pixels = self.pending.popleft()
+        self.pixels -= pixels
+        try:
+            outcomes: list[Made | str] = future.result()
+        except self.pool.lost:
+            outcomes = [
+                f"Every worker that tried {result.key[0]} died, perhaps for lack of memory."
+                for result in results
+            ]
+        for result, made in zip(results, outcomes, strict=True):
+            with self.one_row(result):
+                if isinstance(made, str):
+                    raise InputError(made)
+                refresh(result)  # it may have been edited since the run began
+                if not result.is_corrected:
+                    earlier = result.receipt if "written" in result.receipt else {}
+                    result.receipt = write_result(
+                        result.folder, result.receipt | made.facts, made.files, earlier
+                    )
+            self.tick()
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #files
-def _work_through(
-    found: Found, folder: ResultsFolder, batch: _Batch, summarise: Callable[[], object]
-) -> None:
-    due = time.monotonic() + 15
+def _work_through(found: Found, folder: ResultsFolder, batch: _Batch) -> None:
+    for image in found.images:
+        due, unreadable = list[tuple[Frame, Result]](), list[str]()
+        with ExitStack() as opened, costs_one_row(unreadable.append, image.name):
+            frames, sha = [], file_digest(image.path)
+            try:
+                frames = opened.enter_context(open_frames(image.path))
+            finally:
+                results = folder.claim(image.name, sha, [frame.page for frame in frames])
+            batch.bar.total += len(frames) - 1
+            if copies := frames[0].smaller_copies:
+                found.passed_over[f"{image.name} (in part)"] = f"thumbnails or pyramid levels: {copies}"
+            for frame, result in zip(frames, results, strict=True):
+                with batch.one_row(result):
+                    result.note(**batch.options.facts_of(image, frame, result.receipt))
+                    if batch.is_due(frame, result):
+                        due.append((frame, result))
+                        continue
+                batch.tick()
+        for reason in unreadable:
+            batch.errors.append(
+                error_row(image.name, None, reason, batch.options.facts_of(image, None, {})["position"])
+            )
+            batch.tick()
+        batch.hand_out(image, due)
+    while batch.pending:
+        batch.save_oldest()
+
+# %% ../../nbs/lib/apps/02_batch.ipynb #run
+def _run(
+    out: Path, found: Found, job: Job, options: _Options, pool: Pool, missed: list[str]
+) -> tuple[pd.DataFrame, list[str]]:
+    "The table, and what the user should be told."
+    folder = ResultsFolder(out, found.images)
+    sheet = Table(out, result_rows(folder), "px" if options.um_per_px is None else "um")
+    due = time.monotonic() + max(15, len(folder.results) / 250)
+
+    def write() -> tuple[pd.DataFrame, list[str]]:
+        table = sheet.write(
+            [*result_rows(folder), *(row | {"model": as_text(job.name)} for row in batch.errors)]
+        )
+        return table, summarise(table, out, sheet.written_to.name, missed, sheet.messages)
+
+    def tick() -> None:
+        nonlocal due
+        batch.bar.update()
+        if (now := time.monotonic()) > due:
+            write()
+            due = time.monotonic() + max(15, 20 * (time.monotonic() - now))
+
     with tqdm(desc="segment", total=len(found.images), unit="image", mininterval=1) as bar:
-        for path, name in found.images:
-            with ExitStack() as opened, _costs_one_row(batch.errors, name):
-                frames, sha = [], file_digest(path)
-                try:
-                    frames = opened.enter_context(open_frames(path))
-                finally:
-                    results = folder.claim(name, sha, [frame.page for frame in frames])
-                    bar.total += len(frames) - 1
-                if copies := frames[0].smaller_copies:
-                    found.passed_over[f"{name} (in part)"] = f"thumbnails or pyramid levels: {copies}"
-                for frame, result in zip(frames, results, strict=True):
-                    with _costs_one_row(batch.errors, name, frame.page):
-                        batch.do(frame, result)
-                    bar.update()
-                    if (now := time.monotonic()) > due:
-                        summarise()
-                        due = time.monotonic() + max(15, 20 * (time.monotonic() - now))
-    batch.wait()
+        batch = _Batch(job, options, pool, bar, tick)
+        try:
+            _work_through(found, folder, batch)
+        finally:
+            table, said = write()
+    return table, [*sheet.messages.values(), *said]
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #lock
 @contextmanager
@@ -189,35 +235,35 @@ def segment_files(
     um_per_px: Scale | Literal["file"] = None,
     device: Device = "auto",
     fast: bool = False,
+    names: str | None = None,
+    minutes_per_frame: float | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Segment files and folders into `out`, and return the table that is written there.
 
-    `um_per_px` is one number, a pair (x, y), or "file" for each file's own calibration. What was passed
-    over is counted in a printed line, and is in the table's `attrs["passed_over"]`.
+    `um_per_px` is one number, a pair (x, y), or "file" for each file's own calibration. `names` is a pattern
+    such as "{embryo}/F{plane}.jpg", and `minutes_per_frame` turns times into hours. `workers` is a number of
+    processes, and `scheduler` the address of a Dask cluster. What was passed over is counted in a printed
+    line, and is in the table's `attrs["passed_over"]`.
     """
     if not (isinstance(um_per_px, str) and um_per_px == "file"):
         pixel_size(cast(Scale, um_per_px))
-    out, found, segmenter = Path(out), find_images(inputs), Segmenter(load_model(model), device)
-    made = {"version": __version__, "weights": file_digest(weights_path(model)), "fast": fast}
-    batch = _Batch(segmenter, Path(model).name or Path(model).resolve().name, made, um_per_px)
-    with _only_writer(out):
-        folder = ResultsFolder(out, found.images)
-        sheet = Table(out, result_rows(folder), "px" if um_per_px is None else "um")
-
-        def summarise() -> pd.DataFrame:
-            table = sheet.write(
-                [*result_rows(folder), *(row | {"model": as_text(batch.model)} for row in batch.errors)]
-            )
-            write_report(table, out, sheet.written_to.name)
-            return table
-
-        try:
-            with batch.writer:
-                _work_through(found, folder, batch, summarise)
-        finally:
-            table = summarise()
-        passed_over = _list_passed_over(found.passed_over, out / PASSED_OVER_FILE)
-    for message in [*passed_over, *sheet.messages.values(), *cautions(table)]:
+    if minutes_per_frame is not None and not (
+        isinstance(minutes_per_frame, Real) and 0 < minutes_per_frame < math.inf
+    ):
+        raise InputError(f"The minutes per frame must be a positive number, not {minutes_per_frame}.")
+    out, found, job = Path(out), find_images(inputs), job_for(model, device, fast)
+    fields, missed = _matched(names, found.images) if names else (None, [])
+    with open_pool(workers, scheduler) as pool:
+        pool.submit(job.check, found.images[0].path).result()
+        with _only_writer(out):
+            options = _Options(um_per_px, minutes_per_frame and float(minutes_per_frame), fields)
+            table, said = _run(out, found, job, options, pool, missed)
+            passed_over = _list_passed_over(found.passed_over, out / PASSED_OVER_FILE)
+    if minutes_per_frame and "time" not in table:
+        said.append("No image has a time, so the minutes per frame were not used.")
+    for message in [*passed_over, *said]:
         print(message)
     table.attrs["passed_over"] = found.passed_over
     return table

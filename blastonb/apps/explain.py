@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ..files import PathLike, write_file
 from ..inference.heat_maps import input_heat
-from ..inference.predict import predict
+from ..inference.segmentation import Segmenter
 from ..io.frames import page_stem
 from ..io.images import read_image
 from ..networks.hardware import Device, pick_device
@@ -30,9 +30,11 @@ def explain(
     Another figure of the same name stays, and this one gets a number.
     """
     grey, network = at_working_size(read_image(image, page)), load_model(model).to(pick_device(device))
-    name, view = re.sub(r"[^\w-]", "-", card_of(network).architecture), predict(network, grey)
+    name, view = re.sub(r"[^\w-]", "-", card_of(network).architecture), Segmenter(network, device)(grey).view
     seen = view.window.cut(grey)
-    figure = heat_maps(seen, view.window.cut(view.labels), input_heat(network, seen), f"Grad-CAM of {name}")
+    figure = heat_maps(
+        seen, view.window.cut(view.labels), input_heat(network, grey, shown=view), f"Grad-CAM of {name}"
+    )
     figure.savefig(content := BytesIO(), format="png", dpi=200)
     stem = f"{page_stem(image.name, page)}.gradcam-{name}"
     paths = chain([out / f"{stem}.png"], (out / f"{stem}-{n}.png" for n in count(2)))

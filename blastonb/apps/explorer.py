@@ -16,6 +16,7 @@ from pathlib import Path
 import ipywidgets as widgets
 import matplotlib as mpl
 import numpy as np
+from natsort import natsorted
 from PIL import Image
 
 from ..analysis.measure import Scale, pixel_size
@@ -25,17 +26,20 @@ from ..inference.segmentation import Segmentation, segmenter_for
 from ..io.discovery import find_images
 from ..io.frames import page_title
 from ..io.images import open_frames, read_image
-from ..labels import BG, CLASSES, COMPONENTS, overlay
+from ..labels import BG, CLASSES, COMPONENTS, FULL_NAMES, PALETTE, overlay
 from ..networks.registry import architecture
 from ..networks.weights import card_of, load_model
 
 # %% ../../nbs/lib/apps/04_explorer.ipynb #views
+_SIDE = 480
+
+
 def _picture(result: Segmentation, components: Sequence[int], heat: np.ndarray | None) -> bytes:
     image, labels = result.image, result.labels
     if heat is not None:  # the heat is of what the network looked at
         image, labels = result.view.window.cut(image), result.view.window.cut(labels)
     picture = overlay(image, np.where(np.isin(labels, components), labels, BG))
-    picture.thumbnail((800, 800))
+    picture.thumbnail((2 * _SIDE, 2 * _SIDE))
     if heat is not None:
         strongest = heat[[COMPONENTS.index(k) for k in components]].max(axis=0)
         coloured = Image.fromarray(mpl.colormaps["magma"](strongest, bytes=True)).convert("RGB")
@@ -44,10 +48,26 @@ def _picture(result: Segmentation, components: Sequence[int], heat: np.ndarray |
     return file.getvalue()
 
 
+def _key(components: Sequence[int], heat: bool) -> str:
+    def swatch(background: str, width: float) -> str:
+        return (
+            f"<span style='display:inline-block;width:{width}em;height:.9em;background:{background}'></span>"
+        )
+
+    if heat:
+        colours = ",".join(mpl.colors.to_hex(c) for c in mpl.colormaps["magma"](np.linspace(0, 1, 9)))
+        return f"Grad-CAM: 0 {swatch(f'linear-gradient(to right,{colours})', 14)} 1, the map's highest"
+    named = (f"{swatch('#' + PALETTE[k].tobytes().hex(), 0.9)} {FULL_NAMES[k]}" for k in components)
+    return " &nbsp; ".join(named)
+
+
 def _facts(result: Segmentation, scale: Scale) -> str:
-    cells = {name: "" if math.isnan(v) else f"{v:.2f}" for name, v in result.measure(scale).items()}
+    numbers = {"focus": result.focus} | result.measure(scale)
+    cells = {"stage": result.stage} | {
+        name: "" if math.isnan(v) else f"{v:.2f}" for name, v in numbers.items()
+    }
     rows = "".join(f"<tr><td>{name}</td><td align='right'>{text}</td></tr>" for name, text in cells.items())
-    return f"<b>{result.status}</b> {html.escape(result.reason)}<table style='line-height:1.4'>{rows}</table>"
+    return f"<table style='line-height:1.35;width:100%'>{rows}</table>"
 
 # %% ../../nbs/lib/apps/04_explorer.ipynb #images
 def _pages(path: Path) -> list[int | None]:
@@ -63,7 +83,8 @@ class _Images:
 
     def __init__(self, folder: PathLike, models: Sequence[PathLike]) -> None:
         found = find_images(folder)
-        self.frames = [(path, name, page) for path, name in found.images for page in _pages(path)]
+        ordered = natsorted(found.images, key=lambda image: image.name.parts)  # 2 comes before 10
+        self.frames = [(path, name, page) for path, name in ordered for page in _pages(path)]
         self.passed_over = len(found.passed_over)
         cards = {str(model): card_of(load_model(model)) for model in models}
         self.layers = {name: list(architecture(card.architecture).cam_layers) for name, card in cards.items()}
@@ -75,7 +96,7 @@ class _Images:
 
     def _explain(self, index: int, model: str) -> dict[str, np.ndarray]:
         result = self.result(index, model)
-        return input_heat(load_model(model), result.view.window.cut(result.image))
+        return input_heat(load_model(model), result.image, shown=result.view)
 
 # %% ../../nbs/lib/apps/04_explorer.ipynb #explorer
 _MODELS = ("default", "massnet", "ecsnet")
@@ -90,13 +111,23 @@ class Explorer(widgets.VBox):
         pixel_size(um_per_px)
         self.scale, self.images = um_per_px, _Images(folder, models)
         names = [(page_title(name, page), i) for i, (_, name, page) in enumerate(self.images.frames)]
-        classes = [("all", COMPONENTS), *((CLASSES[k], (k,)) for k in COMPONENTS)]
+        classes = [
+            ("all", COMPONENTS),
+            *((CLASSES[k], (k,)) for k in COMPONENTS),
+            ("none: the bare image", ()),
+        ]
         self.image = widgets.Dropdown(options=names, description="Image")
         self.model = widgets.Dropdown(options=list(self.images.layers), description="Model")
         self.component = widgets.Dropdown(options=classes, description="Class")
         self.layer = widgets.Dropdown(options=["off"], description="Grad-CAM")
         self.back, self.next = widgets.Button(description="Previous"), widgets.Button(description="Next")
-        self.picture, self.facts = widgets.Image(width=480, layout={"margin": "8px 16px 0 0"}), widgets.HTML()
+        self.picture = widgets.Image(
+            layout={"width": f"{_SIDE}px", "height": f"{_SIDE}px", "object_fit": "contain"}
+        )
+        self.status, self.key, self.facts = (
+            widgets.HTML(layout={"width": f"{width}px", "height": f"{height}px", "overflow": "auto"})
+            for width, height in [(_SIDE + 300, 62), (_SIDE, 32), (280, _SIDE + 40)]
+        )
         self.back.on_click(lambda _: self._step(-1))
         self.next.on_click(lambda _: self._step(1))
         for control in (self.image, self.model, self.component, self.layer):
@@ -105,7 +136,8 @@ class Explorer(widgets.VBox):
         rows = [
             [self.image, self.back, self.next, others],
             [self.model, self.component, self.layer],
-            [self.picture, self.facts],
+            [self.status],
+            [widgets.VBox([self.picture, self.key], layout={"margin": "0 16px 0 0"}), self.facts],
         ]
         super().__init__(
             [widgets.HBox(row, layout={"flex_flow": "wrap", "align_items": "flex-start"}) for row in rows]
@@ -116,18 +148,30 @@ class Explorer(widgets.VBox):
         self.image.value = (self.image.value + by) % len(self.images.frames)
 
     def _refresh(self, change: object = None) -> None:
-        chosen = (self.image.value, self.model.value)
+        chosen, components = (self.image.value, self.model.value), self.component.value
         if self.layer.options != (options := ("off", *self.images.layers[self.model.value])):
             self.layer.options = options
+        self.status.value, explained = (
+            "<i>Computing…</i>",
+            bool(components) and self.layer.value in options[1:],
+        )
         try:
             result = self.images.result(*chosen)
-            heat = self.images.heat(*chosen)[self.layer.value] if self.layer.value in options[1:] else None
-            self.picture.value, self.facts.value = (
-                _picture(result, self.component.value, heat),
-                _facts(result, self.scale),
+            heat = self.images.heat(*chosen)[self.layer.value] if explained else None
+            self.picture.value, self.key.value = (
+                _picture(result, components, heat),
+                _key(components, explained),
             )
+            self.facts.value, status, reason = _facts(result, self.scale), result.status, result.reason
         except InputError as error:
-            self.picture.value, self.facts.value = b"", f"<b>error</b> {html.escape(str(error))}"
+            self.picture.value, self.key.value, self.facts.value, status, reason = (
+                b"",
+                "",
+                "",
+                "error",
+                str(error),
+            )
+        self.status.value = f"<b>{status}</b> {html.escape(reason)}"
 
 # %% ../../nbs/lib/apps/04_explorer.ipynb #explore
 def explore(folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = _MODELS) -> Explorer:

@@ -7,29 +7,34 @@ __all__ = ['cautions', 'write_report']
 
 # %% ../../nbs/lib/apps/03_report.ipynb #imports
 import json
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
+from .embryos import identity
 from .results import REPORT_FILE, TABLE_FILE
-from ..files import asset, atomic
-from ..labels import CLASSES, COMPONENTS, PALETTE
+from ..files import asset, write_file
+from ..labels import CLASSES, COMPONENTS, FULL_NAMES, PALETTE
 
 # %% ../../nbs/lib/apps/03_report.ipynb #cautions
-def cautions(table: pd.DataFrame) -> list[str]:
-    "What a reader must know before pooling the rows of a table."
+def _kinds(table: pd.DataFrame) -> dict[str, pd.Series]:
+    "How many of the measured rows have each model, scale and channel."
     rows = table[(table["status"] != "error") & table["current"]]
     pairs = zip(rows["um_per_px_x"], rows["um_per_px_y"], strict=True)
     scales = [
         "none" if pd.isna(x) else f"{x:g}" + f" by {y:g}" * (x != y) + " µm per pixel" for x, y in pairs
     ]
+    kinds = {"models": rows["model"], "scales": scales, "channels": rows.get("channel", [])}
+    return {kind: pd.Series(values, dtype=object).value_counts() for kind, values in kinds.items()}
+
+
+def cautions(table: pd.DataFrame) -> list[str]:
+    "What a reader must know before pooling the rows of a table."
     said = []
-    for kind, values in [
-        ("models", rows["model"]),
-        ("scales", scales),
-        ("channels", rows.get("channel", [])),
-    ]:
-        if len(counts := pd.Series(values, dtype=object).value_counts()) > 1:
+    for kind, counts in _kinds(table).items():
+        if len(counts) > 1:
             listed = ", ".join(f"{value} ({count})" for value, count in counts.head(5).items())
             said.append(
                 f"The table and its plots mix {len(counts)} {kind}: {listed}{', ...' * (len(counts) > 5)}."
@@ -44,25 +49,41 @@ def cautions(table: pd.DataFrame) -> list[str]:
 _PLOTTED = ("diameter", "zp_thickness", "te_thickness", "icm_area", "cavity")
 
 
-def write_report(table: pd.DataFrame, out: Path, table_file: str = TABLE_FILE) -> None:
-    "Write the page for a table of measurements."
-    plotted = [
-        name
-        for name in table.select_dtypes("number")
-        if name.rpartition("_")[0] in _PLOTTED and not name.endswith("_cv")
-    ]
-    varying = ["page", "time", "plane", "channel", "model", "corrected", "current"]
-    pages = [name for name in varying if name in table and table[name].nunique() > 1]
+def _values(column: pd.Series) -> list:
+    shown = column.round(3) if column.dtype == float else column
+    return shown.astype(object).where(column.notna(), None).tolist()
+
+
+def write_report(
+    table: pd.DataFrame,
+    out: Path,
+    files: Sequence[str] = (TABLE_FILE,),
+    said: Sequence[str] = (),
+    curves: pd.DataFrame | None = None,
+) -> None:
+    "Write the page for a table, with links to `files`, the cautions `said`, and the rows of the curves."
+    numbers = list(table.select_dtypes("number"))
+    plotted = [name for name in numbers if name.rpartition("_")[0] in _PLOTTED and not name.endswith("_cv")]
+    varying = [*identity(table), "time", "plane", "page", "model", "corrected", "current"]
+    places = [name for name in varying if name in table and table[name].nunique() > 1]
     data = {
         "columns": list(table.columns),
-        "rows": table.astype(object).where(table.notna(), None).to_numpy().tolist(),
-        "main": ["image", *pages, "status", "reason", "confidence", *plotted],
+        "numbers": numbers,
+        "main": ["image", *places, "status", "reason", "stage", "focus", *plotted],
         "plotted": plotted,
-        "cautions": cautions(table),
-        "table": table_file,
-        "palette": {CLASSES[k]: "#" + PALETTE[k].tobytes().hex() for k in COMPONENTS},
+        "identity": identity(table),
+        "best": None if curves is None else curves.index.tolist(),
+        "collapsed": [] if curves is None else curves.index[curves["collapsed"]].tolist(),
+        "cautions": said,
+        "files": files,
+        "made": {kind: list(counts.index[:5]) for kind, counts in _kinds(table).items()},
+        "palette": {f"{FULL_NAMES[k]} ({CLASSES[k]})": "#" + PALETTE[k].tobytes().hex() for k in COMPONENTS},
     }
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False).replace("<", r"\u003c")
-    with atomic(out / REPORT_FILE) as part:
-        page = asset(REPORT_FILE).read_text(encoding="utf-8").replace("DATA", text, 1)
-        part.write_text(page, encoding="utf-8", errors="backslashreplace")
+    as_json = partial(json.dumps, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    values = ",".join(as_json(_values(column)) for _, column in table.items())
+    text = f'{as_json(data)[:-1]},"values":[{values}]}}'.replace("<", r"\u003c")
+    script = "".join(asset(f"report-{part}.js").read_text(encoding="utf-8") for part in ("table", "viewer"))
+    page = (
+        asset(REPORT_FILE).read_text(encoding="utf-8").replace("SCRIPT", script, 1).replace("DATA", text, 1)
+    )
+    write_file(out / REPORT_FILE, page.encode(errors="backslashreplace"))

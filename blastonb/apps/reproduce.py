@@ -8,7 +8,7 @@ __all__ = ['PAPERS', 'NOTEBOOKS', 'run_notebook', 'complete_records', 'reproduce
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #imports
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,18 +17,26 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from traitlets.config import Config
 
-from ..dataset import Sample, is_synthetic, load_dataset
+from .sweep import train_all
+from ..dataset import PHANTOMS, Sample, is_synthetic, load_dataset
 from ..dataset.archive import read_grades
 from ..files import InputError, PathLike, asset, refuse_foreign, write_file
 from ..networks.hardware import Device, pick_device
 from ..networks.weights import load_model
 from ..plots.gallery import write_index
-from ..records import ATTENTION_FILE, MORPHOMETRY_FILE, RECORD_FILE, ROBUSTNESS_FILE, SHIPPED
-from ..runs import train_run
+from blastonb.records import (
+    ATTENTION_FILE,
+    GRADING_FILE,
+    MORPHOMETRY_FILE,
+    RECORD_FILE,
+    ROBUSTNESS_FILE,
+    SHIPPED,
+)
 from ..settings import Experiments
 from ..tables.agreement import record_validation
 from ..tables.cam_overlap import record_attention
 from ..tables.examples import check_record
+from ..tables.grading import record_grading
 from ..tables.robustness import record_robustness
 from ..tables.sources import Runs
 
@@ -59,18 +67,23 @@ NOTEBOOKS = PAPERS | {
     "claims": "Which claims hold?",
     "polarnet": "The default model",
     "measurements": "Which measurements can be trusted?",
+    "grades": "Can the measurements give a grade?",
     "robustness": "How robust are the models?",
 }
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #complete-records
-def complete_records(runs: Path, data: PathLike, device: Device = "auto") -> None:
-    "Add the tables on attention, measurements and robustness to the records that lack them."
-    samples, default = load_dataset(data), runs / SHIPPED[0]
+def complete_records(
+    runs: Path, data: PathLike, device: Device = "auto", samples: Sequence[Sample] = ()
+) -> None:
+    "Add the tables on attention, measurements, grades and robustness to the records that lack them."
+    samples, default = samples or load_dataset(data), runs / SHIPPED[0]
+    grades = None if is_synthetic(samples) else read_grades(data)
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples, device)
     if default.exists() and not (default / MORPHOMETRY_FILE).exists():
-        grades = None if is_synthetic(samples) else read_grades(data)
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
+    if default.exists() and grades is not None and not (default / GRADING_FILE).exists():
+        record_grading(default, samples, grades, device)
     for run in (runs / name for name in SHIPPED):
         if run.exists() and not (run / ROBUSTNESS_FILE).exists():
             record_robustness(run, samples, device)
@@ -127,9 +140,13 @@ def reproduce(
     device: str = "auto",
     for_print: bool = False,
     say: Callable[[str], object] = print,
+    scheduler: str | None = None,
 ) -> Path:
     "Regenerate every table and figure, and return the path of their index page."
-    experiments, device = Experiments(settings), str(pick_device(device))
+    if scheduler and not retrain:
+        raise InputError("A scheduler is only used for training: add --retrain.")
+    experiments, trains_on = Experiments(settings), device
+    device = str(pick_device("auto" if scheduler else device))
     wanted = [
         experiments.settings(run, profile) for run in dict.fromkeys([*PAPERS, *experiments.tabled_runs()])
     ]
@@ -140,10 +157,11 @@ def reproduce(
         refuse_foreign(folder / index, "blastonb")
     if private and retrain:
         write_file(folder / ".gitignore", b"*\n")
+    real = "" if not data or is_synthetic(samples) else str(Path(data).expanduser().resolve())
     if retrain and data:
-        for run in wanted:
-            train_run(run, samples, folder / "runs" / profile / run.run, device)
-        complete_records(folder / "runs" / profile, data, device)
+        source = (real or PHANTOMS) if scheduler else samples
+        train_all(wanted, experiments, source, folder / "runs" / profile, trains_on, scheduler)
+        complete_records(folder / "runs" / profile, data, device, samples)
 
     runs = Runs(own := _own_runs(folder, profile), settings)
     for name in SHIPPED:
@@ -153,7 +171,6 @@ def reproduce(
         say(line)
     if private:
         write_file(folder / ".gitignore", b"*\n")
-    real = "" if not data or is_synthetic(samples) else str(Path(data).expanduser().resolve())
     changes = str(experiments.path.resolve()) if settings else ""
     parameters = {"runs": own, "data": real, "settings": changes, "for_print": for_print}
     _draw(folder, parameters, device, [*_notes(runs, samples), *checks])

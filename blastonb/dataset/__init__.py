@@ -6,7 +6,7 @@
 __all__ = ['PHANTOMS', 'Sample', 'merge_masks', 'load_dataset', 'with_role', 'is_synthetic']
 
 # %% ../../nbs/lib/dataset/00_dataset.ipynb #imports
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -38,8 +38,8 @@ def merge_masks(zp: np.ndarray, te: np.ndarray, icm: np.ndarray) -> Labels:
 PHANTOMS = "phantoms"
 
 
-def load_dataset(source: PathLike | None) -> list[Sample]:
-    "The images of the split, from the authors' zip file or its unpacked folder."
+def load_dataset(source: PathLike | None, only: Collection[str] | None = None) -> list[Sample]:
+    "The images of the split, or `only` some by name, from the authors' zip file or its unpacked folder."
     if not source:
         raise InputError(
             "No data set was given: pass --data with BlastsOnline.zip or its folder, or set BLASTONB_DATA."
@@ -49,7 +49,7 @@ def load_dataset(source: PathLike | None) -> list[Sample]:
         return [
             Sample(f"phantom {i}", f"phantom {i}", r, *phantom(i, (192, 208))) for i, r in enumerate(roles)
         ]
-    split = read_split()
+    split = [row for row in read_split() if only is None or row["image"] in only]
     found = read_archive(source, [row["image"] for row in split])
     return [
         Sample(row["image"], row["group"], row["role"], image, merge_masks(*masks))

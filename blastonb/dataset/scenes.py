@@ -6,83 +6,87 @@
 __all__ = ['ROOM', 'SCENE_MIXES', 'CutOuts', 'SceneMix', 'Scenes']
 
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #imports
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
-from scipy import ndimage
+from PIL import Image
 from torch import Tensor
 
 from . import Sample
 from .appearance import restyle, smooth_field
 from .augment import Augmentation, stack, warp
+from .cells import Pair, blurred, without_cavity
 from .dish import dish, distance_from
+from .states import in_some_state
 from ..geometry import MARGIN, Window
-from ..labels import BG, ICM, ZP, Grey, Labels
-from ..transforms.polar import unwrap
+from ..labels import BG, ZP, Grey, Labels
+from ..transforms.polar import CLOSED_SHEET, unwrap
+from ..transforms.resize import resize, resize_labels
 
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #cut-outs
 ROOM = 1.5  # a cut-out's side, in embryos
 
 
-def _cut_out(sample: Sample) -> Sample:
+def _cut_out(sample: Sample, side: int) -> tuple[Pair, float]:
+    "A square of light with its labels, and the grey of the background."
     window = Window(0, 0, *sample.image.shape).around(sample.labels != BG, ROOM)
-    return replace(sample, image=window.cut(sample.image), labels=window.cut(sample.labels))
+    image = resize(window.cut(sample.image), side)[0, 0].numpy()
+    labels = Window(-window.top, -window.left, *sample.labels.shape).paste(sample.labels, window[2:])
+    labels = resize_labels(labels, side)[0, 0].numpy()
+    level = max(0.05, float(np.median(image[labels == BG])))
+    return (image / level, labels), level
 
-# %% ../../nbs/lib/dataset/07_scenes.ipynb #without-cavity
-def _without_cavity(image: Tensor, labels: Tensor, rng: Generator) -> tuple[Tensor, Tensor]:
-    grey, known = image[0, 0].numpy(), labels[0, 0].numpy()
-    depth = ndimage.distance_transform_edt(known == ICM)
-    middle, reach = np.unravel_index(depth.argmax(), depth.shape), 0.8 * depth.max()
-    if reach < 3:
-        return image, labels
-    waves = np.stack([smooth_field(len(grey), 6, rng) for _ in range(2)])
-    path = np.indices(grey.shape) / rng.uniform(0.8, 2) + 0.06 * reach * waves
-    folded = np.abs(path % (4 * reach) - 2 * reach) - reach  # to and fro within the ICM
-    cells = ndimage.map_coordinates(grey, folded + np.reshape(middle, (2, 1, 1)), order=1)
-    radius = rng.uniform(0.1, 0.35)
-    for place in rng.uniform(
-        radius - 0.55, 0.55 - radius, (rng.integers(int(0.6 / radius**2)), 2)
-    ):  # membranes
-        cells *= 1 - rng.uniform(0.05, 0.3) * np.exp(
-            -(((distance_from(len(grey), place) - radius) / 0.008) ** 2)
-        )
-    blend = (ndimage.distance_transform_edt(known > ZP) / (0.02 * len(grey)) - 0.5).clip(0, 1)
-    return torch.tensor(grey + blend * (cells - grey)).float()[None, None], labels.masked_fill(
-        labels > ZP, ICM
-    )
+# %% ../../nbs/lib/dataset/07_scenes.ipynb #fitting
+def _turned(pair: Pair, side: int, rng: Generator) -> Pair:
+    "A cut-out at another size: turned, perhaps mirrored, and slightly bent."
+    steps, angle = np.linspace(-1, 1, side, dtype=np.float32), rng.uniform(0, 2 * np.pi)
+    x, y = steps * rng.choice([-1.0, 1.0]).item(), steps[:, None]
+    bend, (cos, sin) = rng.uniform(0, 0.02), (math.cos(angle), math.sin(angle))
+    places = [
+        (1 + along + bend * smooth_field(side, 6, rng)) * ((len(pair[0]) - 1) / 2)
+        for along in (cos * x - sin * y, sin * x + cos * y)
+    ]
+    light = cv2.remap(pair[0], places[0], places[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return light, cv2.remap(pair[1], places[0], places[1], cv2.INTER_NEAREST)
+
+
+def _fitted(pair: Pair, size: int, centre: np.ndarray, radii: np.ndarray) -> Pair:
+    "A picture of `size` in which the box of all that is labelled has this centre and these half sides."
+    box = Window(0, 0, *pair[1].shape).around(pair[1] != BG, 1)
+    sides = np.array([box.width, box.height])
+    middle, scale = (box.left, box.top) + sides / 2, radii * size / sides
+    shape = tuple(np.maximum(1, (len(pair[0]) * scale).round()).astype(int))
+    left, top = ((centre + 1) * size / 2 - middle * scale).round().astype(int)
+    light = np.asarray(Image.fromarray(pair[0]).resize(shape, Image.Resampling.BICUBIC))
+    labels = np.asarray(Image.fromarray(pair[1]).resize(shape, Image.Resampling.NEAREST))
+    place = Window(top, left, *labels.shape)
+    return place.paste(light, (size, size), 1), place.paste(labels, (size, size))
 
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #placing
 class CutOuts:
     "The training embryos, ready to be placed in pictures of `size` or of half that."
 
-    def __init__(self, samples: Sequence[Sample], size: int) -> None:
-        cut = [_cut_out(sample) for sample in samples]
-        self.size, self.large, self.small = size, stack(cut, size), stack(cut, size // 2)
-        self.levels = [float(x[y == BG].median().clamp(min=0.05)) for x, y in zip(*self.small, strict=True)]
+    def __init__(self, samples: Sequence[Sample], size: int, states: float = 0) -> None:
+        self.states = states
+        self.pairs = {one: [_cut_out(s, 2 * one)[0] for s in samples] for one in (size, size // 2)}
+        self.levels = [_cut_out(sample, 64)[1] for sample in samples]
 
     def place(
         self, i: int, size: int, centre: np.ndarray, radius: float, alone: bool, rng: Generator
-    ) -> tuple[Grey, Labels]:
+    ) -> Pair:
         "The transmission and labels of one embryo. If it is `alone`, its own surroundings fade out."
-        image, labels = (tensor[[i]] for tensor in (self.large if size == self.size else self.small))
-        if alone and rng.random() < 0.1:
-            image, labels = _without_cavity(image, labels, rng)
-        matrix = (
-            Augmentation().draw(1, rng)
-            * torch.tensor([*rng.uniform(0.95, 1.05, 2), 0]).float()
-            / float(ROOM * radius)
-        )
-        matrix[0, :, 2] = -matrix[0, :, :2] @ torch.tensor(centre).float()
-        x, y = warp(image, labels, matrix)
-        light = x[0, 0].numpy() / self.levels[i]
+        light, labels = pair = _turned(self.pairs[size][i], round(size * ROOM / MARGIN), rng)
         if alone:
-            light = 1 + (light - 1) * (
-                (rng.uniform(1.25, ROOM) - distance_from(size, centre) / radius) / 0.15
-            ).clip(0, 1)
-        return light, y[0].numpy()
+            kept = (rng.uniform(1.25, ROOM) - ROOM * distance_from(len(light), np.zeros(2))) / 0.15
+            pair = 1 + (light - 1) * kept.clip(0, 1), labels
+            if rng.random() < (self.states or 0.1):
+                pair = (in_some_state if self.states else without_cavity)(pair, rng)
+        return _fitted(pair, size, centre, radius * rng.uniform(0.96, 1.04, 2))
 
     def neighbour(self, size: int, centre: np.ndarray, radius: float, rng: Generator) -> tuple[Grey, Labels]:
         own, angle = radius * rng.uniform(0.8, 1.2), rng.uniform(0, 2 * np.pi)
@@ -99,9 +103,17 @@ class SceneMix:
 
     compose: float
     restyle: float
+    states: float = 0  # the share of the composed embryos that are put into another state
+    misplaced: float = 0  # how often a composed close-up's window is far off, as after a poor overview
+    defocus: float = 0  # how often a picture is blurred as in a far focal plane
 
 
-SCENE_MIXES = {"close-ups": SceneMix(0, 0), "restyled": SceneMix(0, 0.6), "scenes": SceneMix(0.5, 0.6)}
+SCENE_MIXES = {
+    "close-ups": SceneMix(0, 0),
+    "restyled": SceneMix(0, 0.6),
+    "scenes": SceneMix(0.5, 0.6),
+    "states": SceneMix(0.55, 0.6, states=0.65, misplaced=0.17, defocus=0.04),
+}
 
 
 def _tensors(pictures: list[tuple[Grey, Labels]]) -> tuple[Tensor, Tensor]:
@@ -112,26 +124,37 @@ def _tensors(pictures: list[tuple[Grey, Labels]]) -> tuple[Tensor, Tensor]:
 class Scenes:
     "A source of batches: close-ups, unwrapped if `polar`, and as the last image a mosaic of overviews."
 
-    def __init__(self, samples: Sequence[Sample], size: int, mix: SceneMix, polar: bool = False) -> None:
-        self.size, self.mix, self.polar = size, mix, polar
+    def __init__(
+        self, samples: Sequence[Sample], size: int, mix: SceneMix, polar: bool = False, closed: bool = False
+    ) -> None:
+        self.size, self.mix, self.polar, self.closed = size, mix, polar, closed
         self.frames = stack(samples, size // 2)
-        self.embryos = CutOuts(samples, size)
+        self.embryos = CutOuts(samples, size, mix.states)
 
     def __call__(self, chosen: Sequence[int], rng: Generator) -> tuple[Tensor, Tensor]:
         x, y = _tensors([self.close_up(i, rng) for i in chosen[:-1]])
         if self.polar:
-            x, y = unwrap(x), unwrap(y, "nearest")
-        others = rng.integers(len(self.embryos.levels), size=1 if self.polar else 3)
+            x, y = unwrap(x, "bilinear", self.closed), unwrap(y, "nearest", self.closed)
+        others = rng.integers(len(self.embryos.levels), size=1 if self.polar and not self.closed else 3)
         tiles = _tensors([self.overview(i, rng) for i in (chosen[-1], *others)])
         a, b = (torch.cat([torch.cat([*pair], dim=2) for pair in t.split(2)], dim=1)[None] for t in tiles)
+        if self.closed:  # its size is fixed, so the mosaic is cut or repeated to fit
+            (rows, columns), (top, left) = CLOSED_SHEET, rng.integers(self.size // 4, size=2)
+            down, across = (
+                (top + torch.arange(rows)) % self.size,
+                (left // 2 + torch.arange(columns)) % self.size,
+            )
+            a, b = (mosaic[..., down[:, None], across] for mosaic in (a, b))
         return torch.cat([x, a]), torch.cat([y, b])[:, 0].long()
 
     def close_up(self, i: int, rng: Generator) -> tuple[Grey, Labels]:
         centre, radius = rng.uniform(-0.06, 0.06, 2), rng.uniform(0.93, 1.06) / MARGIN
         composed = rng.random() < self.mix.compose
+        if composed and rng.random() < self.mix.misplaced:
+            centre, radius = rng.uniform(-0.2, 0.2, 2), radius * rng.uniform(0.7, 1.25)
         image, labels = self.embryos.place(i, self.size, centre, radius, composed, rng)
         if composed:
-            image = image * dish(self.size, centre, radius, rng)
+            image = image * dish(self.size, *self._well(labels, centre, radius), rng)
             if rng.random() < 0.2:
                 image = image * self.embryos.neighbour(self.size, centre, radius, rng)[0]
         return self._finish(image * self.embryos.levels[i], composed, rng), labels
@@ -145,19 +168,31 @@ class Scenes:
             return self._finish(x[0, 0].numpy(), False, rng), y[0].numpy()
         radius = np.exp(rng.uniform(np.log(0.14), np.log(0.9)))
         centre = rng.uniform(-1, 1, 2) * (1 - radius * (0.2 if rng.random() < 0.15 else 1))
-        image, labels = dish(size, centre, radius, rng), np.zeros((size, size), np.uint8)
-        for n in range(rng.choice(4, p=[0.1, 0.65, 0.2, 0.05])):
-            light, more = (
-                self.embryos.neighbour(size, centre, radius, rng)
-                if n
-                else self.embryos.place(i, size, centre, radius, True, rng)
-            )
-            hidden = n and ((more > ZP) & ((labels > BG) | (image < 0.4))).sum() > 0.02 * (more > ZP).sum()
-            if not hidden:
+        count, (light, labels) = (
+            rng.choice(4, p=[0.1, 0.65, 0.2, 0.05]),
+            self.embryos.place(i, size, centre, radius, True, rng),
+        )
+        image = dish(size, *self._well(labels, centre, radius), rng)
+        image, labels = (image * light, labels) if count else (image, 0 * labels)
+        for _ in range(count - 1):
+            light, more = self.embryos.neighbour(size, centre, radius, rng)
+            if ((more > ZP) & ((labels > BG) | (image < 0.4))).sum() <= 0.02 * (
+                more > ZP
+            ).sum():  # not hidden
                 image, labels = image * light, np.maximum(labels, more)
         return self._finish(image * self.embryos.levels[i], True, rng), labels
 
+    def _well(self, labels: Labels, centre: np.ndarray, radius: float) -> tuple[np.ndarray, float]:
+        "The disc that a well must hold. That is the zona, so escaped cells may lie over the well's rim."
+        if not self.mix.states or np.count_nonzero(labels == ZP) < 20:
+            return centre, radius
+        box = Window(0, 0, *labels.shape).around(labels == ZP, 1)
+        middle = np.array([box.left + box.width / 2, box.top + box.height / 2])
+        return 2 * middle / len(labels) - 1, max(0.6 * radius, (box.width + box.height) / 2 / len(labels))
+
     def _finish(self, image: Grey, composed: bool, rng: Generator) -> Grey:
+        if self.mix.defocus and rng.random() < self.mix.defocus:
+            image = blurred(image, rng.uniform(0.004, 0.012) * len(image))
         if composed:  # the drawn parts have no grain of their own
             image = image + rng.uniform(0.001, 0.006) * rng.standard_normal(image.shape, np.float32)
         return restyle(image, rng) if rng.random() < self.mix.restyle else image.clip(0, 1)

@@ -19,9 +19,14 @@ class _EachLayer(GradCAM):
         return np.concatenate(cam_per_target_layer, axis=1)
 
 
-def class_heat(network: nn.Module, x: Tensor, layers: list[nn.Module]) -> np.ndarray:
-    "Maps (layers, 4, H, W) for the input `x`. The network keeps the hooks, so it should be a copy."
-    predicted = network(x)[0].argmax(dim=0).cpu().numpy()
+def class_heat(
+    network: nn.Module, x: Tensor, layers: list[nn.Module], predicted: np.ndarray | None = None
+) -> np.ndarray:
+    """Maps (layers, 4, H, W) that explain the labels `predicted`, by default the network's own for `x`.
+
+    The network keeps the hooks, so it should be a copy.
+    """
+    predicted = network(x)[0].argmax(dim=0).cpu().numpy() if predicted is None else predicted
     cam = _EachLayer(network, layers)
     for layer in layers:
         layer.register_forward_hook(lambda module, inputs, output: output.clone())

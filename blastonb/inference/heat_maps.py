@@ -19,13 +19,14 @@ from torch import Tensor, nn
 from ..files import InputError, PathLike
 from ..geometry import Window
 from .gradcam import class_heat
-from .predict import predict
+from .predict import Prediction, predict
+from .segmentation import segmenter_for
 from ..io.images import Source, read_image
 from ..labels import CLASSES, Grey
 from ..networks.registry import Architecture, architecture
 from ..networks.weights import backbone, load_model
-from ..transforms.polar import unwrap, wrap
-from ..transforms.resize import resize
+from ..transforms.polar import in_views, mean_of_views, unwrap, wrap
+from ..transforms.resize import resize, resize_labels
 
 # %% ../../nbs/lib/inference/04_heat_maps.ipynb #layers
 Layers = str | nn.Module | Sequence[str | nn.Module] | None
@@ -68,21 +69,49 @@ def _choose(model: nn.Module, layers: Layers, named: Mapping[str, str], usable: 
         )
     return {name: named.get(name, name) for name in names}
 
+# %% ../../nbs/lib/inference/04_heat_maps.ipynb #sheet-heat
+def _sheet_heat(
+    inner: nn.Module, x: Tensor, layers: list[nn.Module], labels: Tensor, views: int, closed: bool
+) -> np.ndarray:
+    pairs = zip(
+        *(in_views(unwrap(t, mode, closed), views) for t, mode in [(x, "bilinear"), (labels, "nearest")]),
+        strict=True,
+    )
+    maps = torch.tensor(
+        np.stack([class_heat(inner, sheet[None], layers, shown[0].numpy()) for sheet, shown in pairs])
+    )
+    heat = wrap(mean_of_views(maps)[0], x.shape[2], x.shape[3], closed)
+    return (heat / heat.amax(dim=(2, 3), keepdim=True).clamp(min=1e-6)).numpy()
+
 # %% ../../nbs/lib/inference/04_heat_maps.ipynb #heat-maps
 @torch.inference_mode(False)
 @torch.enable_grad()
-def input_heat(model: nn.Module, image: Grey, layers: Layers = None) -> dict[str, np.ndarray]:
-    "For each layer, maps (4, h, w) at the size of the network's input. `image` is what it looks at."
+def input_heat(
+    model: nn.Module, image: Grey, layers: Layers = None, shown: Prediction | None = None
+) -> dict[str, np.ndarray]:
+    """For each layer, maps (4, h, w) at the size of the network's input.
+
+    They cover the window of `shown`, which is the model's prediction for the image.
+    """
     card = getattr(model, "card", None)
     entry = architecture(card.architecture) if card else Architecture()
     copy = deepcopy(model).float().eval().requires_grad_(False)
+    labels = None
+    if card:
+        shown = shown or predict(copy, image)
+        image, labels = (
+            shown.window.cut(image),
+            resize_labels(shown.window.cut(shown.labels), card.input_size),
+        )
     x = resize(image, card.input_size if card else image.shape).to(next(copy.parameters()).device)
     paths = _choose(model, layers, entry.cam_layers, _maps_of(copy, x))
     watched = [copy.get_submodule(path) for path in paths.values()]
-    if entry.sheet_network:
-        sheets = torch.tensor(class_heat(backbone(copy), unwrap(x), watched))
-        return dict(zip(paths, wrap(sheets, *x.shape[2:]).numpy(), strict=True))
-    return dict(zip(paths, class_heat(copy, x, watched), strict=True))
+    if shown and labels is not None and entry.sheet_network:
+        views = shown.views if entry.closed_sheet else 1
+        heat = _sheet_heat(backbone(copy), x, watched, labels, views, entry.closed_sheet)
+    else:
+        heat = class_heat(copy, x, watched, None if labels is None else labels[0, 0].numpy())
+    return dict(zip(paths, heat, strict=True))
 
 # %% ../../nbs/lib/inference/04_heat_maps.ipynb #grad-cam
 def grad_cam(
@@ -96,12 +125,15 @@ def grad_cam(
     """
     grey = read_image(image)
     network = model if isinstance(model, nn.Module) else load_model(model)
-    window = Window(0, 0, *grey.shape)
-    if hasattr(network, "card"):
-        window = predict(deepcopy(network).eval(), grey, fast=True).window
+    shown = (
+        segmenter_for(model, next(network.parameters()).device)(grey).view
+        if hasattr(network, "card")
+        else None
+    )
+    window = shown.window if shown else Window(0, 0, *grey.shape)
 
     def in_place(heat: np.ndarray) -> np.ndarray:
         return window.paste(resize(heat, window[2:])[0, 0].clamp(0, 1).numpy(), grey.shape)
 
-    heat = input_heat(network, window.cut(grey), layers)
+    heat = input_heat(network, grey, layers, shown)
     return {name: np.stack([in_place(one) for one in maps]) for name, maps in heat.items()}

@@ -6,26 +6,31 @@
 __all__ = ['Segmentation', 'Segmenter', 'segmenter_for', 'segment']
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #imports
+import math
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
+from threading import Lock
 
 import numpy as np
 from PIL import Image
 from torch import nn
 from torch.nn import functional as F
 
+from ..analysis.focus import focus_of
+from ..analysis.grades import expansion_of
 from ..analysis.measure import Scale, measure_labels
 from ..analysis.review import review_reasons
+from ..analysis.stage import stage_of
 from ..files import PathLike
 from ..geometry import Window
 from .predict import Prediction, predict
 from ..io.images import Source, read_image
 from ..io.pictures import save_pictures
 from ..labels import BG, CLASSES, COMPONENTS, Grey, Labels, overlay
-from ..networks.hardware import Device, best_mode, fold_normalisation, keep_input_exact, pick_device
+from ..networks.hardware import Device, best_mode, for_prediction, pick_device
 from ..networks.weights import card_of, load_model, weights_path
 from ..transforms.resize import at_working_size
 
@@ -35,7 +40,7 @@ class Segmentation:
     """What `segment` returns. In a notebook it displays as an overlay.
 
     It has the grey `image`, its `labels`, the `confidence` (the mean probability of the embryo's labels),
-    and the `reason` for a review, which is empty if there is none.
+    the `reason` for a review, which is empty if there is none, and the `focus` of the embryo's rim.
     """
 
     image: Grey = field(repr=False)
@@ -43,6 +48,7 @@ class Segmentation:
     confidence: float
     reason: str
     view: Prediction = field(repr=False)
+    focus: float = math.nan
 
     @property
     def probabilities(self) -> np.ndarray:
@@ -67,6 +73,17 @@ class Segmentation:
         return "review" if self.reason else "ok"
 
     @property
+    def stage(self) -> str:
+        "'blastocyst', 'hatching', 'collapsed', 'no cavity' or 'no embryo'."
+        return "no embryo" if self.reason.startswith("No embryo") else stage_of(self.labels)
+
+    @property
+    def expansion(self) -> tuple[int, float] | None:
+        "Gardner's expansion number and its probability, for research. None unless the status is 'ok'."
+        grades, chances = expansion_of(self.measure())
+        return None if self.reason or np.isnan(grades[0]) else (int(grades[0]), float(chances[0]))
+
+    @property
     def masks(self) -> dict[str, np.ndarray]:
         "A boolean mask for each of 'zp', 'te', 'icm' and 'bl'."
         return {CLASSES[k].lower(): self.labels == k for k in COMPONENTS}
@@ -80,7 +97,7 @@ class Segmentation:
         return overlay(self.image, self.labels)
 
     def save(self, folder: PathLike) -> None:
-        """Write labels.png, overlay.png, a 0/255 mask for each component, and a preview.
+        """Write labels.png, overlay.png, a 0/255 mask for each component, and the report's pictures.
 
         Edited labels are never replaced.
         """
@@ -109,9 +126,7 @@ class Segmenter:
         target = pick_device(device)
         best = best_mode(target, training=False)
         self.mode = replace(best, bfloat16=False) if exact else best
-        self.model = self.mode.prepare(
-            keep_input_exact(fold_normalisation(deepcopy(model).eval())).to(target)
-        )
+        self.model = for_prediction(deepcopy(model).to(target), self.mode)
 
     def __call__(self, image: Grey, fast: bool = False) -> Segmentation:
         if (small := at_working_size(image)) is not image:
@@ -127,10 +142,14 @@ class Segmenter:
             self.card.min_confidence,
             self.card.adapted,
             view.overview,
+            focus := focus_of(image, view.labels),
         )
-        return Segmentation(image, view.labels, confidence, " ".join(reasons), view)
+        return Segmentation(image, view.labels, confidence, " ".join(reasons), view, focus)
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #segment
+_LOADING = Lock()
+
+
 @lru_cache(maxsize=4)
 def _cached(path: Path, changed: int, device: Device) -> Segmenter:
     return Segmenter(load_model(path), device)
@@ -141,7 +160,8 @@ def segmenter_for(model: PathLike | nn.Module, device: Device = "auto") -> Segme
     if isinstance(model, nn.Module):
         return Segmenter(model, device)
     path = weights_path(model).resolve()
-    return _cached(path, path.stat().st_mtime_ns, device)
+    with _LOADING:
+        return _cached(path, path.stat().st_mtime_ns, device)
 
 
 def segment(

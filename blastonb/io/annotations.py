@@ -11,10 +11,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from skimage.morphology import convex_hull_image
 
 from ..files import InputError, as_input_error
-from ..geometry import frame_edge, with_cavity
+from ..geometry import frame_edge, hull, with_cavity
 from .frames import Decoded
 from .images import open_frames
 from ..labels import BG, BL, CLASSES, COMPONENTS, ICM, PALETTE, TE, ZP, Labels
@@ -106,7 +105,7 @@ def read_masks(paths: Mapping[int, Path]) -> Labels:
     if (
         BL not in masks
         and labels.any()
-        and ((labels == BG) & convex_hull_image(labels != BG)).sum() > 0.15 * (labels != BG).sum()
+        and ((labels == BG) & hull(labels != BG)).sum() > 0.15 * (labels != BG).sum()
     ):
         raise InputError("Its zona is open, so the cavity cannot be derived: add a mask for BL.")
     return labels

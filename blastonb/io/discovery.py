@@ -18,6 +18,7 @@ from .receipts import is_ours
 IMAGE_SUFFIXES = (
     ".png", ".apng", ".bmp", ".dib", ".jpg", ".jpeg", ".jpe", ".jfif", ".jp2", ".j2k", ".webp", ".avif",
     ".gif", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".btf", ".tf8", ".stk", ".lsm",
+    ".avi", ".mp4", ".m4v", ".mov",
 )  # fmt: skip
 
 

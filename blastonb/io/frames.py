@@ -64,6 +64,7 @@ class Frame:
     smaller_copies: int = 0  # thumbnails and pyramid levels that the file holds beside it
     file: str = ""  # the file's name
     page: int | None = None
+    pixels: int = 0  # how many it has, as the file's header says
 
     def read(self) -> Grey:
         with as_input_error(self.file):

@@ -24,6 +24,7 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from ..files import InputError, PathLike, as_input_error
 from .frames import Decoded, Frame, check_size, upright
 from .tiff import tiff_frames
+from .video import video_frames, video_kind
 from ..labels import Grey
 
 # %% ../../nbs/lib/io/03_images.ipynb #pillow
@@ -61,9 +62,11 @@ def _decode_page(file: IO[bytes], film: Image.Image | None, index: int) -> Decod
 
 # %% ../../nbs/lib/io/03_images.ipynb #open-frames
 def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
-    is_tiff = file.read(4) in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+    start = file.read(12)
     file.seek(0)
-    if is_tiff:
+    if kind := video_kind(start):
+        return video_frames(file, kind, keep_open)
+    if start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
         return tiff_frames(keep_open.enter_context(tifffile.TiffFile(file)))
     try:
         picture = Image.open(file)
@@ -73,9 +76,8 @@ def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
         raise InputError("it is above the limit of 100 megapixels") from None
     keep_open.callback(picture.close)
     count = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)  # MPO is a JPEG with previews
-    return [
-        Frame(partial(_decode_page, file, picture if count > 1 else None, index)) for index in range(count)
-    ]
+    film, pixels = picture if count > 1 else None, picture.width * picture.height
+    return [Frame(partial(_decode_page, file, film, index), pixels=pixels) for index in range(count)]
 
 
 @contextmanager

@@ -113,7 +113,15 @@ def _series_frames(
         page = key if series.is_truncated else series[number]
         if page is not None and page.parent is tiff:  # an OME series may go on in other files
             order = page.index if series.kind == "generic" else 0
-            yield order, Frame(partial(_decode, series, number, within), position, scale)
+            yield (
+                order,
+                Frame(
+                    partial(_decode, series, number, within),
+                    position,
+                    scale,
+                    pixels=key.imagelength * key.imagewidth,
+                ),
+            )
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #frames
 _SIDE_PICTURES = ("Thumbnail", "Label", "Macro")  # what slide scanners store beside the image

@@ -29,6 +29,7 @@ class Architecture:
     min_confidence: float = 0.97  # new weights carry this limit, below which a result goes to review
     finds_embryo: bool = False  # whether it learns from scenes, and is applied to a close-up
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
+    closed_sheet: bool = False  # whether the two ends of that sheet meet
     reconstruction: bool = False  # whether its paper leaves so much open that parts of it are ours
 
 # %% ../../nbs/lib/networks/08_registry.ipynb #entries
@@ -47,6 +48,21 @@ _RESUNET = Architecture(
     augment="scenes",
     min_confidence=0.87,
     finds_embryo=True,
+)
+_POLARNET = replace(
+    _RESUNET,
+    builder=f"{_HOME}.polarnet:PolarNet",
+    cam_layers={name: f"inner.{path}" for name, path in _RESUNET.cam_layers.items()},
+    min_confidence=0.93,
+    sheet_network="inner",
+)
+_POLARNET2 = replace(
+    _POLARNET,
+    builder=f"{_HOME}.polarnet2:PolarNet2",
+    predictor="blastonb.inference.locate:closed_close_up",
+    augment="states",
+    min_confidence=0.88,
+    closed_sheet=True,
 )
 ARCHITECTURES = {
     "massnet": _MASSNET,
@@ -68,13 +84,9 @@ ARCHITECTURES = {
     "sssnet-residual": Architecture(f"{_HOME}.sssnet:SSSNet", {"dense": False}, reconstruction=True),
     "sssnet-dense": Architecture(f"{_HOME}.sssnet:SSSNet", {"dense": True}, reconstruction=True),
     "resunet": _RESUNET,
-    "polarnet": replace(
-        _RESUNET,
-        builder=f"{_HOME}.polarnet:PolarNet",
-        cam_layers={name: f"inner.{path}" for name, path in _RESUNET.cam_layers.items()},
-        min_confidence=0.93,
-        sheet_network="inner",
-    ),
+    "polarnet": _POLARNET,
+    "polarnet2": _POLARNET2,
+    "polarnet2-convnext": replace(_POLARNET2, options={"convnext": True}),
 }
 
 # %% ../../nbs/lib/networks/08_registry.ipynb #lookup

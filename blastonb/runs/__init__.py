@@ -42,7 +42,7 @@ from .checkpoints import History
 from .fit import fit, training_mode
 from .losses import LOSSES, Loss
 from .scoring import score
-from ..settings import OWN, Settings, differences
+from ..settings import OWN, Experiments, Settings, differences
 
 # %% ../../nbs/lib/runs/08_runs.ipynb #environment
 @cache
@@ -155,10 +155,12 @@ def train_run(
     device: Device = "auto",
     network: nn.Module | None = None,
     loss: Loss | None = None,
+    experiments: Experiments | None = None,
 ) -> Record:
     """Train and score one run in `folder`, or continue it.
 
-    A copy of `network`, and `loss`, replace the named ones.
+    A copy of `network`, and `loss`, replace the named ones. A teacher's settings are looked up in
+    `experiments`, and it is trained first, in the sub-folder `teacher`.
     """
     if settings.start:
         settings = _starting_from(settings, network := load_model(settings.start))
@@ -168,6 +170,10 @@ def train_run(
         return record
     learn, held_out = _sides(settings, samples)
 
+    teacher = None
+    if settings.teacher:
+        train_run((experiments or Experiments()).teacher_of(settings), samples, folder / "teacher", device)
+        teacher = backbone(load_model(folder / "teacher"))
     torch.manual_seed(settings.seed)
     model = build_network(settings.network, settings.pretrained) if network is None else deepcopy(network)
     facts: dict[str, Any] = {"before": _summed(model.to(target), held_out)} if settings.start else {}
@@ -177,7 +183,9 @@ def train_run(
     folder.mkdir(parents=True, exist_ok=True)
     with damped_brightness(model, 1 if settings.pretrained or settings.start else settings.brightness):
         watcher = _watcher(model, held_out)
-        history = fit(backbone(model), learn, settings, folder / CHECKPOINT_FILE, target, loss, watcher)
+        history = fit(
+            backbone(model), learn, settings, folder / CHECKPOINT_FILE, target, loss, watcher, teacher
+        )
 
     counts = {"synthetic": is_synthetic(samples), "trained": len(learn), "scored": len(held_out)}
     facts |= _facts(model, history) | environment(target, training_mode(settings, target))

@@ -20,13 +20,15 @@ from tqdm import tqdm
 
 from ..dataset import Sample
 from ..dataset.digests import digest
+from ..dataset.scenes import Scenes
 from ..files import InputError
 from ..networks.hardware import Mode, best_mode
-from .batches import Augmenter, augmenter, batch_at
+from .batches import Augmenter, augmenter, batches
 from .checkpoints import Checkpoint, History
 from .loop import adam, learning_rate, train_step
 from .losses import LOSSES, Loss, tversky
 from .muon import Muon
+from .teacher import Teacher
 from ..settings import OWN, Settings
 
 # %% ../../nbs/lib/runs/06_fit.ipynb #choices
@@ -47,9 +49,9 @@ def loss_of(settings: Settings) -> Loss:
 def recalibrate(model: nn.Module, augment: Augmenter, count: int, settings: Settings) -> None:
     "Measure the normalisation layers' statistics over one pass of the training images."
     one_pass = range(math.ceil(count * (settings.copies or 1) / settings.batch))
-    batches = (batch_at(step, augment, count, settings)[0] for step in one_pass)
+    images = (x for x, _ in batches(one_pass, augment, count, settings))
     update_bn(
-        tqdm(batches, "statistics", len(one_pass), mininterval=1), model, next(model.parameters()).device
+        tqdm(images, "statistics", len(one_pass), mininterval=1), model, next(model.parameters()).device
     )
 
 
@@ -66,6 +68,7 @@ def fit(
     device: torch.device,
     loss: Loss | None = None,
     held_out_score: Callable[[], float] | None = None,
+    teacher: nn.Module | None = None,
 ) -> History:
     """Train the model in place, from the checkpoint at `path` if there is one.
 
@@ -80,14 +83,15 @@ def fit(
 
     done, started = len(history.log), time.monotonic() - history.seconds
     tenths = {math.ceil(settings.steps * (i + 1) / 10) for i in range(10)}
-    with tqdm(
-        range(done, settings.steps), settings.run, settings.steps, initial=done, mininterval=1
-    ) as steps:
-        for step in steps:
+    todo, taught = range(done, settings.steps), None if teacher is None else Teacher(teacher.to(device), mode)
+    threads = torch.get_num_threads() if device.type != "cpu" and isinstance(augment, Scenes) else 1
+    with tqdm(todo, settings.run, settings.steps, initial=done, mininterval=1) as steps:
+        for step, (x, y) in zip(steps, batches(todo, augment, len(samples), settings, threads), strict=True):
             for group in optimiser.param_groups:
-                group["lr"] = learning_rate(settings, step)
-            x, y = (tensor.to(device) for tensor in batch_at(step, augment, len(samples), settings))
-            error, accuracy = train_step(partial(mode.forward, model), optimiser, x, y, loss, settings.clip)
+                group["lr"] = learning_rate(settings, step) * group.get("share", 1)
+            x, y = x.to(device), y.to(device)
+            aim = taught.loss_on(x, loss) if taught else loss
+            error, accuracy = train_step(partial(mode.forward, model), optimiser, x, y, aim, settings.clip)
             if not math.isfinite(error):
                 raise InputError(f"The loss stopped being a number at step {step + 1}: try a lower rate.")
 

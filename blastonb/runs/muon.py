@@ -6,6 +6,8 @@
 __all__ = ['orthogonalise', 'Muon']
 
 # %% ../../nbs/lib/runs/04_muon.ipynb #imports
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -32,8 +34,11 @@ class Muon(torch.optim.Adam):
         self, model: nn.Module, rate: float, epsilon: float, dtype: torch.dtype = torch.float32
     ) -> None:
         filters = [unit.get_parameter("conv.weight") for unit in model.modules() if isinstance(unit, Unit)]
-        others = [p for p in model.parameters() if not any(p is f for f in filters)]
-        super().__init__([{"params": filters}, {"params": others}], rate, eps=epsilon, foreach=True)
+        gentle = [p for name, p in model.named_parameters() if "gently_trained" in name]
+        others = [p for p in model.parameters() if not any(p is f for f in (*filters, *gentle))]
+        groups: list[dict[str, Any]] = [{"params": filters}, {"params": others}]
+        groups += [{"params": gentle, "share": 0.05}] * bool(gentle)
+        super().__init__(groups, rate, eps=epsilon, foreach=True)
         self.dtype = dtype
 
     @torch.no_grad()

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from ..dataset import Sample, is_synthetic, load_dataset, with_role
+from ..dataset import PHANTOMS, Sample, load_dataset, with_role
 from ..dataset.digests import digest
 from ..files import InputError, PathLike
 from ..inference.predict import predict
@@ -65,14 +65,13 @@ class Examples:
 def load_examples(folder: Path, data: PathLike = "", device: Device = "cpu") -> Examples:
     "The run in `folder`, with cases from the data set if one is given."
     model, record = load_model(folder).to(pick_device(device)), load_record(folder)
-    samples = load_dataset(data) if data else []
-    if is_synthetic(samples):
+    ranked = record.images["image"].to_numpy()[np.argsort(-np.nanmean(jaccard(record.matrices), axis=1))]
+    names = {"Best": ranked[0], "Median": ranked[len(ranked) // 2], "Worst": ranked[-1]}
+    if not data or data == PHANTOMS:
         shown = {f"Phantom {seed + 1} (synthetic)": Sample("", "", "", *phantom(seed)) for seed in range(3)}
     else:
-        ranked = record.images["image"].to_numpy()[np.argsort(-np.nanmean(jaccard(record.matrices), axis=1))]
-        names = {"Best": ranked[0], "Median": ranked[len(ranked) // 2], "Worst": ranked[-1]}
-        by_name = {sample.name: sample for sample in samples}
-        if not by_name.keys() >= set(ranked):
+        by_name = {sample.name: sample for sample in load_dataset(data, names.values())}
+        if by_name.keys() != {*names.values()}:
             raise InputError(f"The run in {folder} was not scored on this data set.")
         shown = {f"{rank} {record.settings.score_on} image": by_name[name] for rank, name in names.items()}
     cases = []

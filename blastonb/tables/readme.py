@@ -27,7 +27,7 @@ def headline_table(runs: Runs) -> pd.DataFrame:
         )
         rows.append({"method": method, "source": "ours", **result_row(load_record(runs / table.split()[0]))})
     rows.append(
-        {"method": "PolarNet, the default model", "source": "ours", **result_row(load_record("default"))}
+        {"method": "PolarNet 2, the default model", "source": "ours", **result_row(load_record("default"))}
     )
     shown = readable(pd.DataFrame(rows))
     return shown.assign(Notes=shown["Notes"].str.replace(r"^`\w+`, ", "", regex=True))
