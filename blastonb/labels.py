@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['BG', 'ZP', 'TE', 'ICM', 'BL', 'CLASSES', 'FULL_NAMES', 'COMPONENTS', 'Grey', 'Labels', 'PALETTE', 'strips', 'to_8bit',
-           'label_image', 'edges', 'overlay']
+           'label_image', 'edges', 'painted', 'overlay']
 
 # %% ../nbs/lib/00_labels.ipynb #imports
 import numpy as np
@@ -48,13 +48,19 @@ def edges(labels: Labels) -> np.ndarray:
     return (around[:-2, 1:-1] != around[2:, 1:-1]) | (around[1:-1, :-2] != around[1:-1, 2:])
 
 
-def overlay(image: Grey, labels: Labels) -> Image.Image:
-    "The image with each component tinted and outlined."
-    picture = Image.new("RGB", labels.shape[::-1])
+def painted(image: Grey, labels: Labels) -> NDArray[np.uint8]:
+    "The overlay as an array (H, W, 3), from a table of all classes and greys, on an edge and off it."
+    opacity = np.outer([0.31, 1], np.arange(len(CLASSES)) != BG)[..., None, None]
+    table = (opacity * PALETTE[:, None] + (1 - opacity) * np.arange(256)[:, None]).round().astype(np.uint8)
+    colours = np.empty((*labels.shape, 3), np.uint8)
     for rows in strips(labels):
-        picture.paste(Image.fromarray(to_8bit(image[rows])), (0, rows.start))
         above = min(1, rows.start)
         edge = edges(labels[rows.start - above : rows.stop + 1])[above:][: len(labels[rows])]
-        opacity = (edge * np.uint8(175) + np.uint8(80)) * (labels[rows] != BG)
-        picture.paste(label_image(labels[rows]).convert("RGB"), (0, rows.start), Image.fromarray(opacity))
-    return picture
+        kind = edge * np.uint16(len(CLASSES)) + labels[rows]
+        colours[rows] = table.reshape(-1, 3).take(256 * kind + to_8bit(image[rows]), axis=0)
+    return colours
+
+
+def overlay(image: Grey, labels: Labels) -> Image.Image:
+    "The image with each component tinted and outlined."
+    return Image.fromarray(painted(image, labels))

@@ -67,7 +67,7 @@ function drawTable() {
   $("thead").replaceChildren(make("tr", {}, make("th"), ...names.map(name => make("th", {
     class: kind(name), "aria-sort": name !== state.sort ? "none" : state.sign > 0 ? "ascending" : "descending",
     onclick: () => change({ sort: name, sign: name === state.sort ? -state.sign : 1, first: 0 }),
-  }, make("button", {}, name)))));
+  }, make("button", {}, ...name.split(/(?<=_)/).flatMap(part => [part, make("wbr")]))))));
   const picture = row => make("button", { onclick: () => change({ open: row }, true) },
     make("img", { src: link(row, "preview.jpg"), alt: cell(row, "image"), onerror: () => $("#how").hidden = false }));
   $("tbody").replaceChildren(...listed.slice(state.first, state.first + PAGE).map(row => make("tr", {},

@@ -42,13 +42,15 @@ def locate(network: Network, image: Grey, size: int) -> tuple[Window, int, Label
     return window, count, labels * whole
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #look
-def look_closely(finder: Network, look: Callable[[Window], Tensor], image: Grey, size: int) -> Prediction:
+def look_closely(
+    finder: Network, look: Callable[[Window], Tensor], image: Grey, size: int, slack: float = 0.07
+) -> Prediction:
     "A prediction with the logits that `look` gives for the embryo's window, and the overview's labels."
     window, count, overview = locate(finder, image, size)
     logits = look(window)
     if count and (embryo := embryo_in(_best(logits))).mean() > 0.1:
         better = window.around(embryo, MARGIN)
-        if np.abs(np.subtract(better, window) / (window[2:] * 2)).max() > 0.07:
+        if np.abs(np.subtract(better, window) / (window[2:] * 2)).max() > slack:
             window, logits = better, look(better)
     return Prediction(overview, logits, window, 1, count, overview)
 
@@ -84,7 +86,7 @@ def closed_close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Pred
         sheet = unwrap(resize(window.cut(image), size * 11 // 8))
         return wrap(mean_of_views(inner(in_views(sheet, views))), size, size)[0]
 
-    found = look_closely(inner, look, image, size)._replace(views=views)
+    found = look_closely(inner, look, image, size, slack=0.1)._replace(views=views)
     if window := _step_back(found, look):
         found = found._replace(logits=look(window), window=window)
     return _labelled(found, image)

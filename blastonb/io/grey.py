@@ -68,9 +68,13 @@ def to_grey(values: np.ndarray, inverted: bool = False) -> Grey:
         if not (sample := sample[np.isfinite(sample)]).size:
             raise InputError("it holds no finite values")
         (black, white), fill = _black_and_white(sample, inverted), float(np.median(sample))
+
+    def scaled(part: np.ndarray) -> Grey:
+        finite = np.nan_to_num(part.astype(np.float64), False, fill, fill, fill)
+        return ((finite - black) / (white - black)).clip(0, 1).astype(np.float32)
+
     grey = np.empty(values.shape[:2], np.float32)
     for rows in strips(values):
-        part = np.nan_to_num(values[rows].astype(np.float64), False, fill, fill, fill)
-        part = ((part - black) / (white - black)).clip(0, 1).astype(np.float32)
+        part = scaled(np.arange(256)).take(values[rows]) if values.dtype == np.uint8 else scaled(values[rows])
         grey[rows] = _luma(part).clip(0, 1) if part.ndim == 3 else part
     return grey

@@ -6,11 +6,14 @@
 __all__ = ['PHOTO_SIDE', 'preview', 'previewed_image', 'pictures', 'saved_labels', 'shows', 'save_pictures']
 
 # %% ../../nbs/lib/io/09_pictures.ipynb #imports
+import zlib
 from collections.abc import Mapping
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
+import cv2
+import imagecodecs
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -27,22 +30,23 @@ from blastonb.io.receipts import (
     read_receipt,
     write_result,
 )
-from ..labels import BG, BL, Grey, Labels, edges, label_image, overlay, to_8bit
+from ..labels import BG, BL, Grey, Labels, edges, label_image, painted, to_8bit
 
 # %% ../../nbs/lib/io/09_pictures.ipynb #preview
 PHOTO_SIDE = 2048  # a larger image's copy is made smaller
 
 
-def _within(picture: Image.Image, side: int) -> Image.Image:
+def _within(picture: np.ndarray, side: int) -> np.ndarray:
     "The picture with `side` as its longer side."
-    width, height = (max(1, round(side * length / max(picture.size))) for length in picture.size)
-    return picture.resize((width, height), Image.Resampling.BILINEAR, reducing_gap=2)
+    height, width = (max(1, round(side * length / max(picture.shape[:2]))) for length in picture.shape[:2])
+    far = picture.shape[0] > 2 * height
+    return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA if far else cv2.INTER_LINEAR)
 
 
-def preview(plain: Image.Image, overlaid: Image.Image, side: int = 320) -> Image.Image:
+def preview(plain: np.ndarray, overlaid: np.ndarray, side: int = 320) -> Image.Image:
     "Two squares: the image, then its overlay."
     both = Image.new("RGB", (2 * side, side), "white")
-    for i, small in enumerate(_within(picture, side) for picture in (plain, overlaid)):
+    for i, small in enumerate(Image.fromarray(_within(picture, side)) for picture in (plain, overlaid)):
         both.paste(small, (i * side + (side - small.width) // 2, (side - small.height) // 2))
     return both
 
@@ -61,32 +65,34 @@ def _encoded(picture: Image.Image, kind: str = "PNG", **options: int) -> bytes:
     return file.getvalue()
 
 
-def _outlines(labels: Labels, size: tuple[int, int]) -> Image.Image:
-    shown = np.asarray(Image.fromarray(labels).resize(size, Image.Resampling.NEAREST))
-    return label_image(shown * edges(shown))
+def _png(values: np.ndarray) -> bytes:
+    "With one fixed filter and runs only, this is twice as fast as Pillow, which must write the palettes."
+    return bytes(
+        imagecodecs.png_encode(values, level=1, strategy=zlib.Z_RLE, filter=imagecodecs.PNG.FILTER.SUB)
+    )
 
 
 def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
     "The content of each file of a result."
-    files = {name: _encoded(Image.fromarray((labels == k) * np.uint8(255))) for k, name in MASK_FILES.items()}
-    photo = Image.fromarray(to_8bit(image))
-    photo, overlaid = _within(photo, min(PHOTO_SIDE, max(photo.size))), overlay(image, labels)
+    files = {name: _png((labels == k) * np.uint8(255)) for k, name in MASK_FILES.items()}
+    photo, overlaid = _within(to_8bit(image), min(PHOTO_SIDE, max(image.shape))), painted(image, labels)
+    small = cv2.resize(labels, photo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     return files | {
         "labels.png": _encoded(label_image(labels)),
-        "overlay.png": _encoded(overlaid),
-        "outlines.png": _encoded(_outlines(labels, photo.size), transparency=BG),
+        "overlay.png": _png(overlaid),
+        "outlines.png": _encoded(label_image(small * edges(small)), transparency=BG),
         "preview.jpg": _encoded(preview(photo, overlaid), "JPEG"),
-        PHOTO_FILE: _encoded(photo, "JPEG", quality=92),
+        PHOTO_FILE: _encoded(Image.fromarray(photo), "JPEG", quality=92),
     }
 
 # %% ../../nbs/lib/io/09_pictures.ipynb #saved-labels
-def _painted(labels: Labels, masks: Mapping[int, np.ndarray]) -> Labels:
+def _with_masks(labels: Labels, masks: Mapping[int, np.ndarray]) -> Labels:
     erased = np.any([(labels == k) & ~mask for k, mask in masks.items()], axis=0)
     refill = erased & (labels != BL)
-    painted = np.select(
+    merged = np.select(
         [mask & (labels != k) for k, mask in masks.items()], [np.uint8(k) for k in masks], labels * ~erased
     )
-    return np.where(refill, with_cavity(painted), painted) if refill.any() else painted
+    return np.where(refill, with_cavity(merged), merged) if refill.any() else merged
 
 
 def saved_labels(folder: Path, receipt: Receipt) -> Labels:
@@ -115,8 +121,8 @@ def saved_labels(folder: Path, receipt: Receipt) -> Labels:
             )
     if not masks:
         return labels
-    painted = _painted(labels, masks)
-    return painted if (folder / "labels.png").exists() or BL in masks else with_cavity(painted)
+    merged = _with_masks(labels, masks)
+    return merged if (folder / "labels.png").exists() or BL in masks else with_cavity(merged)
 
 
 def shows(path: Path, labels: Labels) -> bool:
