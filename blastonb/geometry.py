@@ -31,9 +31,9 @@ def filled(mask: np.ndarray) -> np.ndarray:
 
 
 def largest_region(mask: np.ndarray) -> np.ndarray:
-    "The largest connected part of a mask, once its holes are filled."
-    numbers, areas = regions(whole := filled(mask))
-    return numbers == areas.argmax() if len(areas) > 2 else whole
+    "The largest connected part of a mask, with its holes filled."
+    numbers, areas = regions(mask)
+    return filled(numbers == areas.argmax() if len(areas) > 2 else mask)
 
 
 def outline(mask: np.ndarray) -> np.ndarray:
@@ -63,11 +63,11 @@ def frame_edge(values: np.ndarray) -> np.ndarray:
 
 
 def embryo_in(labels: Labels) -> np.ndarray:
-    "The largest region, with the zona around it even if the two do not touch and the zona has a hole."
+    "The largest region, with the zona around it even if the two do not touch, as after a collapse."
     embryo = largest_region(labels != BG)
     numbers, areas = regions((labels == ZP) & ~embryo)
     if areas.any() and (hull(zona := numbers == areas.argmax()) & embryo).sum() > 0.8 * embryo.sum():
-        return embryo | zona
+        return filled(embryo | zona)
     return embryo
 
 

@@ -29,7 +29,7 @@ def test_the_sharpest_plane_is_chosen_and_misses_are_reported(cli, save):
             save(f"in/{embryo}/F{plane}.png", drawn(blur=abs(plane - sharpest) / 12))
     save("in/overview.png")
     result = cli("segment", "in", "--out", "out", "--names", "{embryo}/F{plane}.png")
-    assert "do not fit the pattern, and so belong to no embryo: 1 (overview.png)" in result.output
+    assert "do not fit the pattern {embryo}/F{plane}.png: 1 (overview.png)" in result.output
     assert read("embryos")[["embryo", "plane", "status"]].to_numpy().tolist() == [
         ["002", 30, "ok"],
         ["10", -15, "ok"],
@@ -106,10 +106,17 @@ def test_a_video(name, codec):
     assert list(read("curves").time) == list(range(1, 11))
     assert list(read("curves").diameter_px / table.diameter_px.max()) == pytest.approx(sizes, rel=0.02)
 
+    if codec == "mjpeg":  # a damaged frame costs only its own row
+        with av.open(name) as container:
+            start, size = [(packet.pos, packet.size) for packet in container.demux()][1]
+        content = Path(name).read_bytes()
+        Path("hole.avi").write_bytes(content[:start] + bytes(size) + content[start + size :])
+        assert list(segment_files("hole.avi", "other", fast=True).query("status == 'error'").page) == [2]
+
 
 def test_two_slides_with_one_well_number_are_never_mixed(save, capsys):
-    for slide in "AB":
-        save(f"in/{slide}_W1_T1.png")
+    for seed, slide in enumerate("AB"):
+        save(f"in/{slide}_W1_T1.png", drawn(seed))
     save("in/A_W2_T1.png")
     segment_files("in", "out", fast=True, names="{}_W{embryo}_T{time}.png")
     assert "A_W1_T1.png and B_W1_T1.png have the same" in capsys.readouterr().out
@@ -146,3 +153,22 @@ def test_bad_options_are_refused_before_any_work(save, options, cause):
     with pytest.raises(InputError, match=cause):
         segment_files(save("a.png"), "out", **options)
     assert not Path("out").exists()
+
+
+def test_your_own_column_named_embryo_is_not_taken_for_ours(save):
+    table = segment_files([save("a.png"), save("b.png")], "out", fast=True)
+    table.assign(embryo="E1", time="day 5").to_csv("out/measurements.csv", index=False)
+    assert list(segment_files("a.png", "out", fast=True).time) == ["day 5"] * 2
+    assert not Path("out/embryos.csv").exists()
+
+
+def test_wells_that_are_added_one_at_a_time(save):
+    for well, seed in [("W1", 1), ("W2", 2)]:
+        for time in (1, 2):
+            save(f"in/{well}/frame-{time}.png", drawn(seed, size=0.8 + time / 10))
+    segment_files("in/W1", "out", fast=True, names="{}{time}.png", minutes_per_frame=30)
+    segment_files("in/W2", "out", fast=True)
+    expected = [["W1", 0.5], ["W1", 1], ["W2", 0.5], ["W2", 1]]
+    assert read("curves")[["embryo", "hours"]].to_numpy().tolist() == expected
+    segment_files("in", "out", fast=True)  # each image is now in the table under two names
+    assert read("curves")[["embryo", "hours"]].to_numpy().tolist() == expected

@@ -51,6 +51,10 @@ def test_a_results_folder():
     )
     assert list(after.query("corrected").icm_area_um2) == [0] and path.read_bytes() == corrected
     assert after.diameter_um["day 5/e2/labels.png"] == before.diameter_um["day 5/e2/labels.png"]
+    assert (
+        after.zp_thickness_min_um["day 5/e2/labels.png"] == before.zp_thickness_min_um["day 5/e2/labels.png"]
+    )
+    assert after.query("corrected").focus.notna().all() and path.with_name("photo.jpg").exists()
     assert not any(b"/lab/" in file.read_bytes() for file in Path("results").rglob("*.json"))
     again = blastonb.segment_files("images", "results", um_per_px=0.5).set_index("labels")
     assert again.equals(after)

@@ -6,7 +6,9 @@
 __all__ = ['segment_files']
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #imports
+import json
 import math
+import os
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -40,15 +42,19 @@ from ..io.discovery import Found, ImageFile, find_images
 from ..io.frames import Frame
 from ..io.images import open_frames
 from ..io.names import Pattern, place_of
-from ..io.receipts import TABLE_STATE, write_result
+from ..io.receipts import PHOTO_FILE, TABLE_STATE, write_result
 from ..networks.hardware import Device
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #options
+_OPTIONS_FILE = ".blastonb-options.json"
+
+
 @dataclass
 class _Options:
     um_per_px: Scale | str
-    minutes: float | None
-    fields: dict[Path, dict[str, Any]] | None  # of each image that the pattern fits
+    given: dict[str, Any]  # the pattern as `names`, and the `minutes`, where this run was told them
+    remembered: dict[str, Any] = field(default_factory=dict)  # the same, from earlier runs
+    fields: dict[Path, dict[str, Any]] = field(default_factory=dict)  # of each image that the pattern fits
 
     def scale_of(self, frame: Frame) -> list[float] | None:
         if not isinstance(self.um_per_px, str):
@@ -60,26 +66,28 @@ class _Options:
         return list(frame.um_per_px)
 
     def facts_of(self, image: ImageFile, frame: Frame | None, earlier: Mapping[str, Any]) -> dict[str, Any]:
-        fields = earlier.get("fields", {}) if self.fields is None else self.fields.get(image.path, {})
+        fields = ("names" not in self.given and earlier.get("fields")) or self.fields.get(image.path, {})
         position = place_of(
             str(image.name), frame.page if frame else None, frame.position if frame else {}, fields
         )
-        if (minutes := self.minutes or earlier.get("minutes")) and "time" in position:
+        minutes = self.given.get("minutes") or earlier.get("minutes") or self.remembered.get("minutes")
+        if minutes and "time" in position:
             position["hours"] = position["time"] * minutes / 60
         return {"fields": fields, "minutes": minutes, "position": position}
 
-
-def _matched(names: str, images: Sequence[ImageFile]) -> tuple[dict[Path, dict[str, Any]], list[str]]:
-    "The fields of each image that fits the pattern, and a message if some do not."
-    pattern = Pattern(names, COLUMNS)
-    fields = {path: found for path, _ in images if (found := pattern.match(path.as_posix()))}
-    missed = [str(name) for path, name in images if path not in fields]
-    if not fields:
-        raise InputError(f"The pattern {names} fits the end of no image's path, such as {images[0].path}.")
-    listed = ", ".join(missed[:3]) + ", ..." * (len(missed) > 3)
-    return fields, [
-        f"Images that do not fit the pattern, and so belong to no embryo: {len(missed)} ({listed})."
-    ] * bool(missed)
+    def match(self, images: Sequence[ImageFile]) -> list[str]:
+        "Find each image's fields. Returns a message if some do not fit the pattern."
+        if not (names := (self.remembered | self.given).get("names")):
+            return []
+        pattern = Pattern(names, COLUMNS)
+        matches = ((path, pattern.match(path.as_posix(), len(name.parts) + 1)) for path, name in images)
+        self.fields = {path: fields for path, fields in matches if fields}
+        if not self.fields and "names" in self.given:
+            example = images[len(images) // 2].path
+            raise InputError(f"The pattern {names} fits the end of no image's path, such as {example}.")
+        missed = [str(name) for path, name in images if path not in self.fields]
+        listed = ", ".join(missed[:3]) + ", ..." * (len(missed) > 3)
+        return [f"Images that do not fit the pattern {names}: {len(missed)} ({listed})."] * bool(missed)
 
 # %% ../../nbs/lib/apps/02_batch.ipynb #frame
 @dataclass
@@ -108,7 +116,8 @@ class _Batch:
             result.has_labels and (receipt["made"], receipt["scale"]) == (self.job.made, scale)
         ):
             return True
-        if receipt["scale"] != scale or receipt.get("rough_overlay"):
+        lacking = receipt.get("rough_overlay") or not os.access(f"{result.folder}/{PHOTO_FILE}", os.F_OK)
+        if receipt["scale"] != scale or lacking:
             refresh(result, frame.read(), scale)
         return False
 
@@ -154,7 +163,12 @@ def _work_through(found: Found, folder: ResultsFolder, batch: _Batch) -> None:
             try:
                 frames = opened.enter_context(open_frames(image.path))
             finally:
-                results = folder.claim(image.name, sha, [frame.page for frame in frames])
+                results = folder.claim(
+                    image.name,
+                    sha,
+                    [frame.page for frame in frames],
+                    batch.options.fields.get(image.path, {}),
+                )
             batch.bar.total += len(frames) - 1
             if copies := frames[0].smaller_copies:
                 found.passed_over[f"{image.name} (in part)"] = f"thumbnails or pyramid levels: {copies}"
@@ -254,11 +268,16 @@ def segment_files(
     ):
         raise InputError(f"The minutes per frame must be a positive number, not {minutes_per_frame}.")
     out, found, job = Path(out), find_images(inputs), job_for(model, device, fast)
-    fields, missed = _matched(names, found.images) if names else (None, [])
+    given = {"names": names, "minutes": minutes_per_frame and float(minutes_per_frame)}
+    options = _Options(um_per_px, {key: value for key, value in given.items() if value})
+    with suppress(OSError, ValueError):
+        options.remembered = json.loads((out / _OPTIONS_FILE).read_bytes())
+    missed = options.match(found.images)
     with open_pool(workers, scheduler) as pool:
-        pool.submit(job.check, found.images[0].path).result()
+        pool.submit(job.check, found.images[0].path).result()  # before anything is written
         with _only_writer(out):
-            options = _Options(um_per_px, minutes_per_frame and float(minutes_per_frame), fields)
+            if options.given:
+                write_file(out / _OPTIONS_FILE, json.dumps(options.remembered | options.given).encode())
             table, said = _run(out, found, job, options, pool, missed)
             passed_over = _list_passed_over(found.passed_over, out / PASSED_OVER_FILE)
     if minutes_per_frame and "time" not in table:

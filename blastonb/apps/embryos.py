@@ -15,6 +15,7 @@ from natsort import natsort_keygen
 
 from ..analysis.events import Film, cavity_from, collapses, expansion_rate, largest_diameter
 from ..analysis.focus import MIN_FOCUS
+from ..analysis.review import NOT_MEASURABLE
 
 # %% ../../nbs/lib/apps/07_embryos.ipynb #identity
 def identity(table: pd.DataFrame) -> list[str]:
@@ -39,16 +40,24 @@ def _either_unit(rows: pd.DataFrame, name: str) -> pd.Series:
 
 def best_planes(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     "The best row of each embryo and time, with the embryo's number in `_embryo`; and any message."
-    rows = table[table["current"] & table["embryo"].notna()]
+    rows = table[
+        table["current"] & table["embryo"].notna() & ~table.index.isin(table.attrs.get("copies", ()))
+    ]
+    failed_again = (rows["status"] == "error") & rows.duplicated(["image", "page"], keep=False)
+    rows = rows[~failed_again]  # the earlier result stands
     rows = rows.assign(_embryo=_numbered(rows, identity(table)))
     axes, said = [name for name in ("time", "plane") if name in rows], []
     twice = rows[rows.duplicated(["_embryo", *axes], keep=False) & rows[axes].notna().any(axis=1)]
     if len(twice):
         pair = twice.sort_values(["_embryo", *axes], kind="stable")["image"][:2]
+        own_axes = pair.nunique() == 1  # a stack or a video
+        advice = (
+            "take the field out that its pages count" if own_axes else "add a field that tells them apart"
+        )
         said.append(
             f"Embryos without a curve or a row of their own: {twice['_embryo'].nunique()}. "
-            f"{' and '.join(pair)} have the same embryo, plane and time: "
-            "add a field to the pattern that tells them apart."
+            f"{'The pages of ' * own_axes}{' and '.join(pair.unique())} have the same embryo, plane "
+            f"and time: in the pattern, {advice}."
         )
     rows, moment = rows[~rows["_embryo"].isin(twice["_embryo"])], ["_embryo", *{"time"} & set(axes)]
     area = _either_unit(rows, "embryo_area_{}2").where(rows["stage"] != "no embryo")
@@ -58,9 +67,6 @@ def best_planes(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     return ranked.drop_duplicates(moment).sort_values(moment).drop(columns=["_likely", "_read"]), said
 
 # %% ../../nbs/lib/apps/07_embryos.ipynb #events
-_NOT_WHOLE = "cut by the frame|too few pixels|too small"  # such a frame's sizes mean nothing
-
-
 def _listed(values: list[float]) -> str:
     return "; ".join(f"{value:.10g}" for value in np.round(values, 3))
 
@@ -95,7 +101,9 @@ def _films(best: pd.DataFrame) -> Iterator[tuple[int, np.ndarray, Film, str, str
     stage, ok = best["stage"].to_numpy(object), (best["status"] == "ok").to_numpy()
     seen = best["stage"].isin(["blastocyst", "hatching", "collapsed", "no cavity"]).to_numpy()
     usable = (
-        seen & ~(values["focus"] < MIN_FOCUS) & ~best["reason"].str.contains(_NOT_WHOLE, na=False).to_numpy()
+        seen
+        & ~(values["focus"] < MIN_FOCUS)
+        & ~best["reason"].str.contains("|".join(NOT_MEASURABLE), na=False).to_numpy()
     )
     for number, rows in best.groupby("_embryo").indices.items():
         if len(rows := rows[np.isfinite(values["time"][rows])]):
@@ -115,7 +123,8 @@ def embryo_tables(table: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, list
         collapsed[best["_embryo"].searchsorted(number) : best["_embryo"].searchsorted(number, "right")] = (
             False
         )
-        events[number], collapsed[rows] = _events(film, size, clock)
+        if len(rows) > 1:  # otherwise nothing is known, which is not the same as no collapse
+            events[number], collapsed[rows] = _events(film, size, clock)
     last = best.loc[(best["status"] == "ok").sort_values(kind="stable").index].drop_duplicates(
         "_embryo", keep="last"
     )

@@ -39,6 +39,8 @@ def cautions(table: pd.DataFrame) -> list[str]:
             said.append(
                 f"The table and its plots mix {len(counts)} {kind}: {listed}{', ...' * (len(counts) > 5)}."
             )
+    if "hours" in table and (table["hours"] / table["time"]).dropna().round(3).nunique() > 1:
+        said.append("The rows were given different minutes per frame.")
     if replaced := int((~table["current"]).sum()):
         said.append(f"Rows that are no longer current are left out of the plots: {replaced}.")
     if repeats := table.attrs.get("repeats"):

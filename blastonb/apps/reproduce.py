@@ -73,7 +73,11 @@ NOTEBOOKS = PAPERS | {
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #complete-records
 def complete_records(
-    runs: Path, data: PathLike, device: Device = "auto", samples: Sequence[Sample] = ()
+    runs: Path,
+    data: PathLike,
+    device: Device = "auto",
+    samples: Sequence[Sample] = (),
+    experiments: Experiments | None = None,
 ) -> None:
     "Add the tables on attention, measurements, grades and robustness to the records that lack them."
     samples, default = samples or load_dataset(data), runs / SHIPPED[0]
@@ -83,7 +87,7 @@ def complete_records(
     if default.exists() and not (default / MORPHOMETRY_FILE).exists():
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
     if default.exists() and grades is not None and not (default / GRADING_FILE).exists():
-        record_grading(default, samples, grades, device)
+        record_grading(default, samples, grades, experiments or Experiments(), device)
     for run in (runs / name for name in SHIPPED):
         if run.exists() and not (run / ROBUSTNESS_FILE).exists():
             record_robustness(run, samples, device)
@@ -161,7 +165,7 @@ def reproduce(
     if retrain and data:
         source = (real or PHANTOMS) if scheduler else samples
         train_all(wanted, experiments, source, folder / "runs" / profile, trains_on, scheduler)
-        complete_records(folder / "runs" / profile, data, device, samples)
+        complete_records(folder / "runs" / profile, data, device, samples, experiments)
 
     runs = Runs(own := _own_runs(folder, profile), settings)
     for name in SHIPPED:

@@ -7,7 +7,9 @@ __all__ = ['TABLE_FILE', 'REPORT_FILE', 'PASSED_OVER_FILE', 'CURVES_FILE', 'CURV
            'Key', 'Result', 'refresh', 'ResultsFolder']
 
 # %% ../../nbs/lib/apps/00_results.ipynb #imports
+import math
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -39,7 +41,7 @@ from blastonb.io.receipts import (
     write_receipt,
     write_result,
 )
-from ..labels import Grey
+from ..labels import Grey, Labels
 
 # %% ../../nbs/lib/apps/00_results.ipynb #result
 TABLE_FILE, REPORT_FILE, PASSED_OVER_FILE = "measurements.csv", "report.html", "passed-over.csv"
@@ -81,6 +83,17 @@ class Result:
                 write_receipt(self.folder, self.receipt)
 
 # %% ../../nbs/lib/apps/00_results.ipynb #refresh
+def _row_for(labels: Labels, image: Grey | None, scale: Scale, earlier: Row, corrected: bool) -> Row:
+    row = earlier if image is None else earlier | {"focus": focus_of(image, labels)}
+    row = {key: value for key, value in row.items() if not re.search("_(px|um)2?$", key)}
+    if corrected:
+        coarse = labels[:: working_stride(labels), :: working_stride(labels)]
+        reason = " ".join(review_reasons(None, coarse, 1, embryos=1, focus=row.get("focus", math.nan)))
+        row = {key: value for key, value in row.items() if key not in ("confidence", "icm_grade", "te_grade")}
+        row |= {"status": "review" if reason else "ok", "reason": reason, "stage": stage_of(coarse)}
+    return row | measure_labels(labels, scale)
+
+
 def _remeasure(result: Result, image: Grey | None, scale: Scale) -> None:
     folder, receipt = result.folder, result.receipt
     labels, changed = saved_labels(folder, receipt), edited(folder, receipt)
@@ -93,20 +106,9 @@ def _remeasure(result: Result, image: Grey | None, scale: Scale) -> None:
     stale, pixels = {name for name in LABEL_FILES if not shows(folder / name, labels)}, labels_digest(labels)
     same = pixels == receipt["pixels"] if "pixels" in receipt else not stale and len(changed) < 2
     corrected = bool(changed) and not same  # saving a file again is no correction
-    row = {key: receipt["row"].get(key) for key in ("status", "reason", "model", "confidence", "focus")}
-    row |= {key: value for key, value in receipt["row"].items() if key.endswith("_grade") and not corrected}
-    stride = working_stride(labels)
-    row["stage"] = (not corrected and receipt["row"].get("stage")) or stage_of(labels[::stride, ::stride])
-    if image is not None:
-        row["focus"] = focus_of(image, labels)
-    if corrected:
-        reason = " ".join(review_reasons(None, labels[::stride, ::stride], 1, embryos=1))
-        row |= {"status": "review" if reason else "ok", "reason": reason, "confidence": None}
-    facts = {
-        "row": row | measure_labels(labels, scale),
-        "scale": scale,
-        "corrected": corrected or receipt.get("corrected", False),
-    }
+    facts: Receipt = {"scale": scale, "corrected": corrected or receipt.get("corrected", False)}
+    if corrected or image is not None:
+        facts["row"] = _row_for(labels, image, scale, receipt["row"], facts["corrected"])
     facts["pixels"] = pixels
     facts["yours"] = sorted({*receipt.get("yours", []), *(changed if corrected else [])})
     redraw = image is not None or corrected or "leftover" in receipt
@@ -208,8 +210,11 @@ class ResultsFolder:
         self._taken.add(_folded(place))
         return place
 
-    def claim(self, name: PurePosixPath, sha: str, pages: Sequence[int | None]) -> list[Result]:
-        "The result for each page of a file, old or new. Other results under its name are no longer current."
+    def claim(self, name: PurePosixPath, sha: str, pages: Sequence[int | None], fields: Row) -> list[Result]:
+        """The result for each page of a file, old or new.
+
+        Other results under its name are no longer current, unless a pattern's `fields` set them apart.
+        """
         known, keys = (
             self._by_name[_plain(str(name))],
             [_comparable((str(name), page, sha)) for page in pages],
@@ -221,5 +226,6 @@ class ResultsFolder:
             known[key] = Result(self.out / place, str(place), receipt)
             self.results.append(known[key])
         for key, result in known.items():
-            result.note(current=key in self._seen)
+            if key in self._seen or not fields or (result.receipt.get("fields") or fields) == fields:
+                result.note(current=key in self._seen)
         return [known[key] for key in keys]

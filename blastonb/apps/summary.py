@@ -66,6 +66,7 @@ def summarise(
 
     What the user should know about the files themselves is added to `messages`.
     """
+    table = table.rename(columns={name: f"{name} (yours)" for name in table.attrs["lookalikes"]})
     files: dict[str, bytes | None] = dict.fromkeys([CURVES_FILE, EMBRYOS_FILE, CURVES_PLOT])
     curves, said = None, said + cautions(table)
     if "embryo" in table:

@@ -174,10 +174,21 @@ def _layout(rows: Sequence[Row], state: Mapping[str, Any], unit: str) -> tuple[p
     for name in {"page", "time", "plane", "expansion"} & set(ours):
         table[name] = table[name].astype(float).convert_dtypes()  # whole numbers stay whole
     table.attrs["fields"] = fields
+    table.attrs["lookalikes"] = sorted({*COLUMNS, *_PLACES} & set(state["yours"]) - set(ours))
     by_row = [state["notes"].get(row["_key"], {}) for row in rows]
     table.attrs["repeats"] = len(
         contents := [row["_content"] for row in rows if row["current"] and "_content" in row]
     ) - len(set(contents))
+    placed = pd.Series(
+        [
+            (row.get("_content", i), row["current"], *map(row.get, (*_PLACES, *fields)))
+            for i, row in enumerate(rows)
+        ],
+        dtype=object,
+    )
+    table.attrs["copies"] = (
+        tuple(placed.index[placed.duplicated()]) if "embryo" in present else ()
+    )  # renamed images
     for name in state["yours"]:
         notes = [one.get(name) for one in by_row]
         table[f"{name} (yours)" if name in ours else name] = notes

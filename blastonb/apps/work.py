@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -77,20 +78,19 @@ class Job:
             pictures(found.image, found.labels),
         )
 
-    def check(self, example: Path) -> None:
-        "Raise unless this computer can do the job as it was asked for."
+    def check(self, image: Path) -> None:
+        "Raise unless this computer can do the job. Every piece asks, since workers come and go."
         segmenter_for(self.model, self.device)
         if job_for(self.model, self.device, self.made["fast"]).made != self.made:
             raise InputError(
                 "A worker has another version of blastonb or of the model: install the same on all."
             )
-        if not example.parent.is_dir():
-            raise InputError(
-                f"A worker cannot see {example.parent}: all need the images under the same path."
-            )
+        if not image.parent.is_dir():
+            raise InputError(f"A worker cannot see {image.parent}: all need the images under the same path.")
 
     def run(self, path: Path, name: str, pages: Pages) -> list[Made | str]:
         "For each page, its result or the reason why there is none."
+        self.check(path)
         done, whole_file = list[Made | str](), list[str]()
         with costs_one_row(whole_file.append, name), open_frames(path) as frames:
             for page, scale in pages:
@@ -99,9 +99,14 @@ class Job:
         return done + whole_file * (len(pages) - len(done))
 
 
+@lru_cache(4)
+def _digest(path: Path, changed: int) -> str:
+    return file_digest(path)
+
+
 def job_for(model: PathLike, device: Device, fast: bool) -> Job:
     "The job, with a name for the model that holds on any computer that shares these files."
     path = weights_path(model).resolve()
-    made = {"version": __version__, "weights": file_digest(path), "fast": fast}
+    made = {"version": __version__, "weights": _digest(path, path.stat().st_mtime_ns), "fast": fast}
     packaged = isinstance(model, str) and model in PACKAGED
     return Job(model if packaged else path, Path(model).name or Path(model).resolve().name, device, made)

@@ -4,11 +4,13 @@ const data = JSON.parse($("#data").textContent), PAGE = 50, RANK = { review: 0, 
 // A row is its number, and its cells stay in their columns.
 const columns = new Map(data.columns.map((name, i) => [name, data.values[i]]));
 const rows = [...columns.get("image").keys()], cell = (row, name) => columns.get(name)?.[row] ?? null;
-const best = new Set(data.best), collator = new Intl.Collator(undefined, { numeric: true });
+const best = new Set(data.best), isBest = row => cell(row, "embryo") === null || best.has(row);
+const collator = new Intl.Collator(undefined, { numeric: true });
 
 // All that the reader has chosen. It is kept in the browser's history, so Back and Reload restore it.
-const START = { sort: "status", sign: 1, first: 0, status: "", find: "", best: false, overlays: true, all: false, open: null, show: "outlines" };
-let state = { ...START, ...history.state }, listed = [], drawn = {};
+const START = { sort: "status", sign: 1, first: 0, status: "", find: "", best: false, overlays: true, all: false, open: null, show: "outlines", rows: rows.length };
+const restored = saved => ({ ...START, ...saved, ...saved?.rows === rows.length ? {} : { open: null, first: 0, rows: rows.length } });
+let state = restored(history.state), listed = [], drawn = {};
 
 function change(changes, newEntry = false) {
   state = { ...state, ...changes };
@@ -33,7 +35,7 @@ const link = (row, file) => cell(row, "labels").split("/").slice(0, -1).map(enco
 const extent = values => [values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b))];
 
 function histogram(column) {
-  const pooled = row => cell(row, "current") && (cell(row, "embryo") === null || best.has(row));
+  const pooled = row => cell(row, "current") && isBest(row);
   const measured = rows.filter(row => pooled(row) && cell(row, column) !== null);
   if (!measured.length) return "";
   const [low, high] = extent(measured.map(row => cell(row, column)));
@@ -51,9 +53,10 @@ function histogram(column) {
 
 function chosenRows() {
   const values = columns.get(state.sort) ?? [], wanted = state.find.toLowerCase();
+  const texts = data.columns.filter(name => !data.numbers.includes(name) && !["labels", "model", "corrected", "current"].includes(name));
   const rank = state.sort === "status" ? values.map(status => RANK[status]) : values;
-  const fits = row => (!state.status || cell(row, "status") === state.status) && (!state.best || best.has(row))
-    && (!wanted || ["image", "reason", "stage", "embryo"].some(name => cell(row, name)?.toLowerCase().includes(wanted)));
+  const fits = row => (!state.status || cell(row, "status") === state.status) && (!state.best || isBest(row))
+    && (!wanted || texts.some(name => String(cell(row, name) ?? "").toLowerCase().includes(wanted)));
   return rows.filter(fits).sort((a, b) => {
     const x = rank[a] ?? null, y = rank[b] ?? null;
     if (x === null || y === null) return (x === null) - (y === null);
@@ -109,6 +112,6 @@ function start() {
   for (const input of each("form [name]")) input.oninput = () => change({
     [input.name]: input.type === "checkbox" ? input.checked : input.value,
     first: ["status", "find", "best"].includes(input.name) ? 0 : state.first });
-  onpopstate = event => { state = { ...START, ...event.state, show: state.show }; draw(); };
+  onpopstate = event => { state = { ...restored(event.state), show: state.show }; draw(); };
   draw();
 }

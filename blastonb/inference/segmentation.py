@@ -22,7 +22,7 @@ from torch.nn import functional as F
 from ..analysis.focus import focus_of
 from ..analysis.grades import expansion_of
 from ..analysis.measure import Scale, measure_labels
-from ..analysis.review import review_reasons
+from ..analysis.review import NO_EMBRYO, review_reasons
 from ..analysis.stage import stage_of
 from ..files import PathLike
 from ..geometry import Window
@@ -75,7 +75,7 @@ class Segmentation:
     @property
     def stage(self) -> str:
         "'blastocyst', 'hatching', 'collapsed', 'no cavity' or 'no embryo'."
-        return "no embryo" if self.reason.startswith("No embryo") else stage_of(self.labels)
+        return "no embryo" if self.reason.startswith(NO_EMBRYO) else stage_of(self.labels)
 
     @property
     def expansion(self) -> tuple[int, float] | None:

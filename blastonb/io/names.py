@@ -6,8 +6,8 @@
 __all__ = ['NUMBERED', 'Pattern', 'place_of']
 
 # %% ../../nbs/lib/io/10_names.ipynb #imports
+import re
 from collections.abc import Collection, Mapping
-from pathlib import PurePosixPath
 from string import Formatter
 from typing import Any
 
@@ -19,9 +19,14 @@ from ..files import InputError
 NUMBERED = ("plane", "time")
 
 
-@parse.with_pattern(r"[-+]?\d{1,15}(?:\.\d+)?")
-def _number(text: str) -> float:
-    return float(text) if "." in text else int(text)
+@parse.with_pattern(r"\d{1,15}(?:[.,]\d+)?")
+def _time(text: str) -> float:
+    return int(text) if text.lstrip("+-").isdigit() else float(text.replace(",", "."))
+
+
+@parse.with_pattern(r"[-+]?\d{1,15}(?:[.,]\d+)?")
+def _plane(text: str) -> float:
+    return _time(text)
 
 
 @parse.with_pattern(r"[^/]+?")
@@ -36,7 +41,7 @@ def _typed(pattern: str) -> str:
         if name and (form or not name.isidentifier() or name.startswith("_")):
             raise ValueError("a field is one word in braces, such as {embryo}")
         if name is not None:
-            parts.append(f"{{{name}:{'Number' if name in NUMBERED else 'Text'}}}" if name else "{}")
+            parts.append(f"{{{name}:{name.title() if name in NUMBERED else 'Text'}}}" if name else "{}")
     return "".join(parts)
 
 # %% ../../nbs/lib/io/10_names.ipynb #pattern
@@ -49,9 +54,14 @@ class Pattern:
         except ValueError as error:
             raise InputError(f"Cannot read the pattern {text}: {error}.") from error
         self._parsers = [
-            parse.compile(start + typed, {"Number": _number, "Text": _text}) for start in ("", "{}")
+            parse.compile(start + typed, {"Time": _time, "Plane": _plane, "Text": _text})
+            for start in ("", "{}")
         ]
         self._depth, fields = typed.count("/") + 1, self._parsers[0].named_fields
+        numbered = re.search(r"{(plane|time):", typed)
+        self._below_embryo = typed[numbered.start() :].count("/") + 1 if numbered else 0
+        if "*" in text:
+            raise InputError(f"The pattern {text} has a *: write {{}} for anything.")
         if not fields:
             raise InputError(
                 f"The pattern {text} names no field: write one such as {{embryo}}/F{{plane}}.jpg."
@@ -61,10 +71,23 @@ class Pattern:
                 advice = "give it another name" if name in taken else f"write {{{name.lower()}}}"
                 raise InputError(f"The field {{{name}}} clashes with a column of blastonb's: {advice}.")
 
-    def match(self, path: str) -> dict[str, Any] | None:
-        "The fields in a path that is written with slashes, or None if it does not fit."
-        tail = "/".join(path.split("/")[-self._depth :])
-        found = self._parsers[0].parse(tail) or self._parsers[1].parse(tail) or self._parsers[1].parse(path)
+    def match(self, path: str, own: int = 0) -> dict[str, Any] | None:
+        """The fields in a path that is written with slashes, or None if it does not fit.
+
+        `{}` may span folders only within the last `own` parts, so that those above cannot give a match.
+        Without `{embryo}`, the embryo is the folder that holds the planes and times.
+        """
+        parts = path.split("/")
+        tail, longer = ("/".join(parts[-max(n, self._depth) :]) for n in (0, own))
+        found = (
+            self._parsers[0].parse(tail)
+            or self._parsers[1].parse(tail)
+            or self._parsers[1].parse(f"/{longer}")
+        )
+        if found and self._below_embryo and "embryo" not in found.named:
+            return {
+                "embryo": "/".join(parts[-max(own - 1, self._below_embryo + 1) : -self._below_embryo])
+            } | found.named
         return found and dict(found.named)
 
 # %% ../../nbs/lib/io/10_names.ipynb #place
@@ -75,7 +98,4 @@ def place_of(
     place = {**declared, **fields}
     if len(missing := [axis for axis in NUMBERED if axis not in place]) == 1 and page and not declared:
         place[missing[0]] = page
-    if len(missing) < 2 and "embryo" not in place:
-        whole_file = not any(axis in fields for axis in NUMBERED)
-        place["embryo"] = name if whole_file else str(PurePosixPath(name).parent)
-    return place
+    return {"embryo": name} | place if len(missing) < 2 else place

@@ -25,6 +25,15 @@ def video_kind(start: bytes) -> str:
     return "avi" if start[:4] + start[8:12] == b"RIFFAVI " else ""
 
 # %% ../../nbs/lib/io/11_video.ipynb #video
+def _pictures(container: Any) -> Iterator[Any]:
+    "Each picture, or None in place of one that is damaged."
+    for packet in container.demux(video=0):
+        try:
+            yield from packet.decode()
+        except ValueError:
+            yield None
+
+
 class _Video:
     def __init__(self, file: IO[bytes], kind: str, keep_open: ExitStack) -> None:
         self.file, self.kind, self.keep_open = file, kind, keep_open
@@ -44,10 +53,10 @@ class _Video:
 
     def decode(self, index: int) -> Decoded:
         if self.pictures is None or index < self.next:
-            self.pictures, self.next = self.open().decode(video=0), 0
+            self.pictures, self.next = _pictures(self.open()), 0
         skip, self.next = index - self.next, index + 1
         if (picture := next(islice(self.pictures, skip, None), None)) is None:
-            raise InputError(f"the video is damaged at or before frame {index + 1}")
+            raise InputError(f"its frame {index + 1} is damaged")
         return Decoded(np.rot90(picture.to_ndarray(format="rgb24"), round(picture.rotation / 90)), lossy=True)
 
 

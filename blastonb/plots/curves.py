@@ -44,6 +44,8 @@ def curves_figure(curves: pd.DataFrame, identity: Sequence[str]) -> Figure:
             alpha=0.3,
             linewidths=0,
         )
+        alone = joined & (np.bincount(groups, joined)[groups] == 1)  # one point makes no line
+        ax.scatter(*points[alone].T, 12, list(colours[groups[alone]]))
         ax.plot(*points[down].T, "kv", ms=4)
         ax.set_ylabel(label.format("µm" if unit == "um" else unit))
     ax.set_xlabel("Hours" if clock == "hours" else "Time, as numbered in the files")

@@ -47,8 +47,10 @@ def kappa(true: np.ndarray, given: np.ndarray, groups: Sequence[str]) -> Estimat
     return bootstrap(by_cycle(cells.astype(float), groups), from_counts)
 
 # %% ../../nbs/lib/tables/13_grading.ipynb #masks
-def _unseen_masks(folder: Path, learn: Sequence[Sample], device: Device) -> list[Prediction]:
-    settings = Experiments().settings("polarnet2-half", load_record(folder).settings.profile)
+def _unseen_masks(
+    folder: Path, learn: Sequence[Sample], experiments: Experiments, device: Device
+) -> list[Prediction]:
+    settings = experiments.settings("polarnet2-half", load_record(folder).settings.profile)
     found = dict[int, Prediction]()
     for k, (_, held) in enumerate(GroupKFold(2).split(learn, groups=[sample.group for sample in learn])):
         halves = [replace(sample, role="tune" if i in held else "train") for i, sample in enumerate(learn)]
@@ -98,12 +100,19 @@ def reaches_bar(trial: dict[str, Any]) -> bool:
 
 
 def record_grading(
-    folder: Path, samples: Sequence[Sample], grades: pd.DataFrame, device: Device = "auto"
+    folder: Path,
+    samples: Sequence[Sample],
+    grades: pd.DataFrame,
+    experiments: Experiments,
+    device: Device = "auto",
 ) -> None:
     "Add the grades' models, and the outcome of every trial, to the default model's record."
     learn, test = with_role(samples, "train", "tune"), with_role(samples, "test")
     model, every = load_model(folder).to(pick_device(device)), [*learn, *test]
-    found = [*_unseen_masks(folder, learn, device), *(predict(model, sample.image) for sample in test)]
+    found = [
+        *_unseen_masks(folder, learn, experiments, device),
+        *(predict(model, sample.image) for sample in test),
+    ]
     measured, truth = (
         pd.DataFrame(measure_labels(one.labels) for one in found),
         grades.loc[[s.name for s in every]],
