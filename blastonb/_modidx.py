@@ -32,6 +32,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'blastonb/analysis/measure.py'),
                                            'blastonb.analysis.measure._shapes': ( 'lib/analysis/measure.html#_shapes',
                                                                                   'blastonb/analysis/measure.py'),
+                                           'blastonb.analysis.measure.measure_at': ( 'lib/analysis/measure.html#measure_at',
+                                                                                     'blastonb/analysis/measure.py'),
                                            'blastonb.analysis.measure.measure_labels': ( 'lib/analysis/measure.html#measure_labels',
                                                                                          'blastonb/analysis/measure.py'),
                                            'blastonb.analysis.measure.pixel_size': ( 'lib/analysis/measure.html#pixel_size',

@@ -126,7 +126,7 @@ class Explorer(widgets.VBox):
         )
         self.status, self.key, self.facts = (
             widgets.HTML(layout={"width": f"{width}px", "height": f"{height}px", "overflow": "auto"})
-            for width, height in [(_SIDE + 300, 62), (_SIDE, 32), (280, _SIDE + 40)]
+            for width, height in [(_SIDE + 300, 62), (_SIDE, 32), (280, _SIDE + 80)]
         )
         self.back.on_click(lambda _: self._step(-1))
         self.next.on_click(lambda _: self._step(1))

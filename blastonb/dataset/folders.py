@@ -26,7 +26,7 @@ from ..io.images import open_frames
 from ..io.labelme import CLASS_NAMES, read_labelme
 from ..io.pictures import saved_labels
 from ..io.plausibility import impossible
-from ..io.receipts import read_receipt
+from ..io.receipts import DRAWN_FILES, PHOTO_FILE, read_receipt
 from ..labels import BG, CLASSES, COMPONENTS, Labels
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #pairing
@@ -61,7 +61,7 @@ def _label_files(top: Path, pattern: str = "*.*") -> list[Path]:
     return [
         p
         for p in wanted
-        if not re.search(r"^(overlay\.png|preview\.jpg)$|-edited-\w{8}\.|\.gradcam-", p.name)
+        if not (p.name in (*DRAWN_FILES, PHOTO_FILE) or re.search(r"-edited-\w{8}\.|\.gradcam-", p.name))
     ]
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #one-sample

@@ -9,7 +9,7 @@ __all__ = ['Segmentation', 'Segmenter', 'segmenter_for', 'segment']
 import math
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
@@ -21,7 +21,7 @@ from torch.nn import functional as F
 
 from ..analysis.focus import focus_of
 from ..analysis.grades import expansion_of
-from ..analysis.measure import Scale, measure_labels
+from ..analysis.measure import Scale, measure_at
 from ..analysis.review import NO_EMBRYO, review_reasons
 from ..analysis.stage import stage_of
 from ..files import PathLike
@@ -72,7 +72,7 @@ class Segmentation:
         "'ok', or 'review' if there is a reason for doubt."
         return "review" if self.reason else "ok"
 
-    @property
+    @cached_property
     def stage(self) -> str:
         "'blastocyst', 'hatching', 'collapsed', 'no cavity' or 'no embryo'."
         return "no embryo" if self.reason.startswith(NO_EMBRYO) else stage_of(self.labels)
@@ -90,7 +90,7 @@ class Segmentation:
 
     def measure(self, um_per_px: Scale = None) -> dict[str, float]:
         "Areas, diameters and thicknesses; see `measure_labels`."
-        return measure_labels(self.labels, um_per_px)
+        return measure_at(self.stage, self.labels, um_per_px)
 
     def overlay(self) -> Image.Image:
         "The image with the components drawn over it."

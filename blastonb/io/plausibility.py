@@ -33,7 +33,7 @@ def impossible(labels: Labels) -> str:
     if area[BL] and not area[TE]:
         return "It has a cavity and no TE to line it."
     filled = with_cavity(coarse)
-    if not area[BL] and (filled == BL).sum() > 0.15 * area[1:].sum():
+    if area[TE] and not area[BL] and (filled == BL).sum() > 0.15 * area[1:].sum():
         return "It encloses background and has no BL; the cavity is class 4."
     if not area[ZP] + area[TE]:
         return "It has neither ZP nor TE."
