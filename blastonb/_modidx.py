@@ -414,6 +414,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                      'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate._seen_from': ( 'lib/inference/locate.html#_seen_from',
                                                                                      'blastonb/inference/locate.py'),
+                                           'blastonb.inference.locate._settled': ( 'lib/inference/locate.html#_settled',
+                                                                                   'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate._step_back': ( 'lib/inference/locate.html#_step_back',
                                                                                      'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate.close_up': ( 'lib/inference/locate.html#close_up',

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['WORKING_PIXELS', 'MARGIN', 'regions', 'filled', 'largest_region', 'outline', 'hull', 'solidity', 'frame_edge',
-           'embryo_in', 'with_cavity', 'working_stride', 'Window']
+           'with_cavity', 'embryo_in', 'working_stride', 'Window']
 
 # %% ../nbs/lib/04_geometry.ipynb #imports
 import math
@@ -62,18 +62,25 @@ def frame_edge(values: np.ndarray) -> np.ndarray:
     return np.concatenate([values[0], values[-1], values[:, 0], values[:, -1]])
 
 
-def embryo_in(labels: Labels) -> np.ndarray:
-    "The largest region, with the zona around it even if the two do not touch, as after a collapse."
-    embryo = largest_region(labels != BG)
-    numbers, areas = regions((labels == ZP) & ~embryo)
-    if areas.any() and (hull(zona := numbers == areas.argmax()) & embryo).sum() > 0.8 * embryo.sum():
-        return filled(embryo | zona)
-    return embryo
-
-
 def with_cavity(labels: Labels) -> Labels:
     "The labels, with all background that the components enclose turned into blastocoel."
     return np.where(filled(labels != BG) & (labels == BG), np.uint8(BL), labels)
+
+# %% ../nbs/lib/04_geometry.ipynb #embryo
+def embryo_in(labels: Labels) -> np.ndarray:
+    "The largest region, with a zona that lies around it and any small clump of cells beside it."
+    embryo = largest_region(labels != BG)
+    if not (rest := labels * ~embryo).any():
+        return embryo
+    zona, area = largest_region(rest == ZP), np.count_nonzero(embryo)
+    if np.count_nonzero(hull(zona) & embryo) > 0.8 * area:
+        embryo = filled(embryo | zona)
+    numbers, areas = regions(rest > ZP)
+    if (clumps := (0.01 * area < areas) & (areas < 0.2 * area)).any():
+        away = cv2.distanceTransform((~embryo).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)
+        near = np.bincount(numbers[away < 0.25 * math.sqrt(area / math.pi)], minlength=len(areas)) > 0
+        embryo = embryo | (clumps & near)[numbers]
+    return embryo
 
 # %% ../nbs/lib/04_geometry.ipynb #working-size
 WORKING_PIXELS = 6_000_000

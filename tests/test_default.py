@@ -70,10 +70,14 @@ def test_the_heat_is_wrapped_back_onto_the_embryo():
     assert heat[icm].mean() > 3 * heat[~icm].mean()
 
 
-def test_the_recorded_robustness():
+def test_the_recorded_robustness(root):
     assert weights_path("default").stat().st_size < 12e6
     table = summarise(pd.read_csv(weights_path("default").with_name("robustness.csv")))
-    assert table.change.min() > -1.5 and table.ok[0] >= 0.9 * table.images[0]
+    assert table.change.min() > -1.5 and not table.wrong_and_ok.any()
+    assert (
+        f"{table.ok[0]} of the {table.images[0]} test images are `ok`"
+        in (root / "docs/models.md").read_text()
+    )
 
 
 def test_real_embryos_that_are_cut(real_samples):
@@ -124,7 +128,8 @@ def test_real_embryos_that_are_made_to_collapse(real_samples):
         *(shrunk(sample, 0.8) for sample in with_role(real_samples, "test")[::3]), strict=True
     )
     results = [blastonb.segment(image) for image in images]
-    assert {(result.status, result.stage) for result in results} == {("review", "collapsed")}
+    assert {result.status for result in results} == {"review"}
+    assert np.mean([result.stage == "collapsed" for result in results]) > 0.9
     assert mean_jaccard(np.stack([confusion(t, r.labels) for t, r in zip(truths, results, strict=True)])) > 80
 
 

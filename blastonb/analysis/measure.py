@@ -102,8 +102,8 @@ def _icm(icm: np.ndarray, inside: np.ndarray, pixel: tuple[float, float], unit: 
 def _shapes(labels: Labels, pixel: tuple[float, float], unit: str) -> dict[str, float]:
     embryo = embryo_in(labels)
     inside = embryo & (labels > ZP)
-    if regions(embryo)[1].size > 2:  # a loose body in an open zona
-        embryo = hull(embryo)
+    if regions(embryo)[1].size > 2:  # a loose body in an open zona, or loose cells beside it
+        embryo = embryo | hull(labels * embryo == ZP)
 
     def diameter(mask: np.ndarray) -> float:
         return 2 * math.sqrt(np.count_nonzero(mask) * pixel[0] * pixel[1] / math.pi) or math.nan

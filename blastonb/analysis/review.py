@@ -17,7 +17,7 @@ from scipy import ndimage
 from .focus import MIN_FOCUS
 from .measure import ring_profile
 from .stage import anatomy, coarse_box, stage_of
-from ..geometry import Window, embryo_in, hull, largest_region, regions, solidity
+from ..geometry import Window, embryo_in, frame_edge, hull, largest_region, regions, solidity
 from ..labels import BG, ICM, TE, ZP, Grey, Labels
 
 # %% ../../nbs/lib/analysis/01_review.ipynb #names
@@ -55,7 +55,9 @@ def _framing(labels: Labels, box: Labels, embryos: int | None, overview: Labels 
     )
     return {
         "There seems to be more than one embryo.": count > 1,
-        _CUT: _is_cut(labels) or (overview is not None and _is_cut(overview)),
+        _CUT: _is_cut(labels)
+        or (bool((frame_edge(labels) > ZP).any()) and stage_of(box) == "hatching")
+        or (overview is not None and _is_cut(overview)),
         "The embryo is small in the frame: crop the image closer.": embryos is None
         and share < MIN_FRAME_SHARE,
     }

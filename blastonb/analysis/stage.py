@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ..geometry import Window, hull, largest_region, outline
+from ..geometry import Window, embryo_in, hull, largest_region, outline
 from ..labels import BG, BL, ICM, ZP, Labels
 
 # %% ../../nbs/lib/analysis/02_stage.ipynb #parts
@@ -41,8 +41,8 @@ def anatomy(labels: Labels) -> Anatomy:
     area, (x, y) = np.count_nonzero(body), outline(body).T
     away = cv2.distanceTransform((~zona).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)[y, x]
     detached = float(np.mean(away > 1 + GAP * np.sqrt(area / np.pi)))
-    parts = (labels == BL, labels == ICM, ~hull(zona))
-    cavity, clump, escaped = (np.count_nonzero(body & part) / area for part in parts)
+    parts = (body & (labels == BL), body & (labels == ICM), embryo_in(labels) & (labels > ZP) & ~hull(zona))
+    cavity, clump, escaped = (np.count_nonzero(part) / area for part in parts)
     return Anatomy(cavity, clump, escaped, detached)
 
 # %% ../../nbs/lib/analysis/02_stage.ipynb #stage

@@ -61,8 +61,10 @@ def best_planes(table: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         )
     rows, moment = rows[~rows["_embryo"].isin(twice["_embryo"])], ["_embryo", *{"time"} & set(axes)]
     area = _either_unit(rows, "embryo_area_{}2").where(rows["stage"] != "no embryo")
-    usual = area.groupby([rows[name] for name in moment], dropna=False).transform("median")
-    rows = rows.assign(_likely=area > usual / 2, _read=rows["status"] != "error")
+    stacks, sure = [rows[name] for name in moment], rows["confidence"]
+    large = area > area.groupby(stacks, dropna=False).transform("median") / 2
+    doubtful = sure < sure.groupby(stacks, dropna=False).transform("max") - 0.1
+    rows = rows.assign(_likely=large & ~doubtful, _read=rows["status"] != "error")
     ranked = rows.sort_values(["_likely", "_read", "focus"], ascending=False, kind="stable")
     return ranked.drop_duplicates(moment).sort_values(moment).drop(columns=["_likely", "_read"]), said
 

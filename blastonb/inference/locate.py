@@ -9,12 +9,14 @@ __all__ = ['Network', 'Whole', 'THIN_ZONA', 'locate', 'look_closely', 'closed_cl
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..geometry import MARGIN, Window, embryo_in, frame_edge, largest_region, regions
+from ..analysis.stage import stage_of
+from ..geometry import MARGIN, Window, embryo_in, hull, largest_region, regions
 from .predict import Prediction, Run, to_labels
 from ..labels import BG, ZP, Grey, Labels
 from ..networks.weights import backbone, card_of
@@ -45,22 +47,22 @@ def locate(
     return window, count, labels * whole
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #look
+def _settled(look: Callable[[Window], Tensor], window: Window, whole_of: Whole = embryo_in) -> dict[str, Any]:
+    logits = look(window)
+    if (embryo := whole_of(_best(logits))).mean() > 0.1:
+        better = window.around(embryo, MARGIN)
+        if np.abs(np.subtract(better, window) / (window[2:] * 2)).max() > 0.07:
+            window, logits = better, look(better)
+    return {"logits": logits, "window": window}
+
+
 def look_closely(
-    finder: Network,
-    look: Callable[[Window], Tensor],
-    image: Grey,
-    size: int,
-    slack: float = 0.1,
-    whole_of: Whole = embryo_in,
+    finder: Network, look: Callable[[Window], Tensor], image: Grey, size: int, whole_of: Whole = embryo_in
 ) -> Prediction:
     "A prediction with the logits that `look` gives for the embryo's window, and the overview's labels."
     window, count, overview = locate(finder, image, size, whole_of)
-    logits = look(window)
-    if count and (embryo := whole_of(_best(logits))).mean() > 0.1:
-        better = window.around(embryo, MARGIN)
-        if np.abs(np.subtract(better, window) / (window[2:] * 2)).max() > slack:
-            window, logits = better, look(better)
-    return Prediction(overview, logits, window, 1, count, overview)
+    seen = _settled(look, window, whole_of) if count else {"logits": look(window), "window": window}
+    return Prediction(overview, **seen, embryos=count, overview=overview)
 
 
 def _labelled(found: Prediction, image: Grey, whole_of: Whole = embryo_in) -> Prediction:
@@ -72,18 +74,21 @@ def _labelled(found: Prediction, image: Grey, whole_of: Whole = embryo_in) -> Pr
 THIN_ZONA = 0.17  # its share of the embryo's area
 
 
-def _step_back(found: Prediction, look: Callable[[Window, int], Tensor]) -> Window | None:
-    "A larger window that the embryo needs, if any."
+def _step_back(found: Prediction, look: Callable[..., Tensor]) -> dict[str, Any]:
+    "Other logits and their window, if a wider look shows more of the embryo."
     labels = _best(found.logits[:, ::2, ::2])
-    embryo = embryo_in(labels)
-    usual = (labels == ZP).sum() > THIN_ZONA * embryo.sum() and not frame_edge(labels > ZP).any()
+    embryo, zona = embryo_in(labels), labels == ZP
+    usual = zona.sum() > THIN_ZONA * embryo.sum() and not ((labels > ZP) & ~hull(zona)).any()
     if usual or not found.embryos or embryo.mean() < 0.1:
-        return None
+        return {}
     wide, known = (found.window.around(embryo, margin) for margin in (1.65, MARGIN))
-    if not (embryo := embryo_in(_best(look(wide, 1)))).any():
-        return None
+    if not (embryo := embryo_in(labels := _best(look(wide, 1)[:, ::2, ::2]))).any():
+        return {}
     better = wide.around(embryo, MARGIN)
-    return better if better.height * better.width > 1.15 * known.height * known.width else None
+    if (labels == ZP).any() and stage_of(labels) == "hatching":  # a sheet does not reach a close-up's corners
+        logits = look(roomy := wide.around(embryo, 1.35))
+        return {"logits": logits, "window": roomy} if stage_of(_best(logits)) == "hatching" else {}
+    return _settled(look, better) if better.height * better.width > 1.15 * known.height * known.width else {}
 
 
 def closed_close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Prediction:
@@ -95,9 +100,7 @@ def closed_close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Pred
         return wrap(mean_of_views(inner(in_views(sheet, views))), size, size)[0]
 
     found = look_closely(inner, look, image, size)._replace(views=views)
-    if window := _step_back(found, look):
-        found = found._replace(logits=look(window), window=window)
-    return _labelled(found, image)
+    return _labelled(found._replace(overview=None, **_step_back(found, look)), image)
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #eight-views
 def _one_piece(labels: Labels) -> np.ndarray:
@@ -115,7 +118,7 @@ def close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Prediction:
     network, views, size = partial(run, model), 1 if fast else 8, card_of(model).input_size
     finder = partial(run, backbone(model))
     found = look_closely(
-        finder, lambda window: network(resize(window.cut(image), size))[0], image, size, 0.07, _one_piece
+        finder, lambda window: network(resize(window.cut(image), size))[0], image, size, _one_piece
     )
     x = resize(found.window.cut(image), size)
     logits = torch.stack([found.logits, *(_seen_from(side, network, x) for side in range(1, views))])
