@@ -119,7 +119,7 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     metavar="X[,Y]|file",
     help="A pixel's size in micrometres, or each file's own. Without it, sizes are in pixels.",
 )
-@click.option("--fast", is_flag=True, help="Trade a little of the default model's accuracy for speed.")
+@click.option("--fast", is_flag=True, help="Let the default model take one view of the embryo, and not two.")
 @click.option(
     "--names",
     metavar="PATTERN",

@@ -16,6 +16,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..analysis.grades import grade
+from ..geometry import Window, working_stride
 from .predict import PLAIN, Prediction
 from ..labels import CLASSES, ICM, TE, Grey
 from ..networks.hardware import Mode
@@ -30,8 +31,11 @@ from ..transforms.resize import resize, resize_labels
 def textures(model: nn.Module, image: Grey, found: Prediction, mode: Mode = PLAIN) -> dict[str, np.ndarray]:
     "For the ICM and the TE, the means of the encoder's maps at a quarter and an eighth of the sheet's size."
     size, device = card_of(model).input_size, next(model.parameters()).device
-    x = relative_contrast(unwrap(resize(found.window.cut(image), size))).to(device)
-    labels = unwrap(resize_labels(found.window.cut(found.labels), size), "nearest").to(device)
+    stride = working_stride(image)
+    window = Window(*(value // stride for value in found.window))
+    grey, shown = (window.cut(values[::stride, ::stride]) for values in (image, found.labels))
+    x = relative_contrast(unwrap(resize(grey, size))).to(device)
+    labels = unwrap(resize_labels(shown, size), "nearest").to(device)
     stages = list(backbone(model).get_submodule("encoder").children())[:3]
     maps = [x := mode.forward(stage, x) for stage in stages][1:]
 

@@ -170,7 +170,7 @@ def segment(
     """Segment one file, array, tensor or PIL image.
 
     `model` is a packaged name, a path, or a network from `load_model`. With `fast`, the default model looks
-    at the embryo only once, and is a little less accurate.
+    at the embryo only once.
     """
     grey = read_image(image)
     return segmenter_for(model, device)(grey, fast)
