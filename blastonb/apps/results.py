@@ -91,7 +91,7 @@ def _row_for(labels: Labels, image: Grey | None, scale: Scale, earlier: Row, cor
         reason = " ".join(review_reasons(None, coarse, 1, embryos=1, focus=row.get("focus", math.nan)))
         row = {key: value for key, value in row.items() if key not in ("confidence", "icm_grade", "te_grade")}
         row |= {"status": "review" if reason else "ok", "reason": reason, "stage": stage_of(coarse)}
-    return row | measure_at(row.get("stage", ""), labels, scale)
+    return row | measure_at(str(row.get("stage")), labels, scale)
 
 
 def _remeasure(result: Result, image: Grey | None, scale: Scale) -> None:
