@@ -60,6 +60,7 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/default.py
 	$(BIN)/python benchmarks/folder.py
+	$(BIN)/python benchmarks/interface.py
 	$(BIN)/python benchmarks/archive.py
 	$(BIN)/python benchmarks/winograd.py
 	ONEDNN_MAX_CPU_ISA=AVX2 ATEN_CPU_CAPABILITY=avx2 MKL_ENABLE_INSTRUCTIONS=AVX2 $(BIN)/python benchmarks/winograd.py

@@ -6,6 +6,8 @@
 __all__ = ['main']
 
 # %% ../nbs/lib/07_cli.ipynb #imports
+import atexit
+import gc
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -41,6 +43,8 @@ def main() -> None:
 
     Research software, not a medical device.
     """
+    gc.set_threshold(200_000)  # or much of a short command goes into searching PyTorch's modules for garbage
+    atexit.register(gc.freeze)
 
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)

@@ -16,12 +16,12 @@ import numpy as np
 from .labels import BG, BL, ZP, Labels
 
 # %% ../nbs/lib/04_geometry.ipynb #regions
-def regions(mask: np.ndarray, connectivity: int = 8) -> tuple[np.ndarray, np.ndarray]:
+def regions(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     "The connected parts of a mask, numbered from 1, and the area of each number. That of 0 is given as 0."
-    count, numbers = cv2.connectedComponents(mask.astype(np.uint8), connectivity=connectivity)
-    return numbers, np.bincount(numbers[mask], minlength=count) if count > 2 else np.array(
-        [0, np.count_nonzero(mask)]
-    )
+    count, numbers = cv2.connectedComponents(mask.astype(np.uint8))
+    if count <= 2:
+        return numbers, np.array([0, np.count_nonzero(mask)])
+    return numbers, np.bincount(numbers[mask], minlength=count)
 
 
 def filled(mask: np.ndarray) -> np.ndarray:

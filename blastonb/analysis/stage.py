@@ -24,7 +24,7 @@ class Anatomy:
 
     cavity: float  # of the body's area, blastocoel
     clump: float  # of the body's area, labelled as ICM
-    escaped: float  # of the body's area, outside the zona's hull
+    escaped: float  # of the body's area, outside the zona
     detached: float  # of the body's outline, away from the zona
 
 
@@ -35,13 +35,24 @@ def coarse_box(labels: Labels) -> Labels:
     return labels[box.top : box.top + box.height : stride, box.left : box.left + box.width : stride]
 
 
+def _within(zona: np.ndarray, points: np.ndarray) -> np.ndarray:
+    "What lies inside the zona, seen or hidden. `points` are the body's outline."
+    inside = hull(zona)
+    held = points[inside[points[:, 1], points[:, 0]]]
+    if max(5, 0.6 * len(points)) <= len(held) < len(points):
+        centre, (width, height), angle = cv2.fitEllipse(held)
+        cv2.ellipse(inside.view(np.uint8), (centre, (1.05 * width, 1.05 * height), angle), (1,), cv2.FILLED)
+    return inside
+
+
 def anatomy(labels: Labels) -> Anatomy:
     "The anatomy of a label map that has a body."
     body, zona = largest_region(labels > ZP), labels == ZP
-    area, (x, y) = np.count_nonzero(body), outline(body).T
-    away = cv2.distanceTransform((~zona).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)[y, x]
+    area, points = np.count_nonzero(body), outline(body)
+    away = cv2.distanceTransform((~zona).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_3)[*points.T[::-1]]
     detached = float(np.mean(away > 1 + GAP * np.sqrt(area / np.pi)))
-    parts = (body & (labels == BL), body & (labels == ICM), embryo_in(labels) & (labels > ZP) & ~hull(zona))
+    outside = embryo_in(labels) & (labels > ZP) & ~_within(zona, points)
+    parts = (body & (labels == BL), body & (labels == ICM), outside)
     cavity, clump, escaped = (np.count_nonzero(part) / area for part in parts)
     return Anatomy(cavity, clump, escaped, detached)
 

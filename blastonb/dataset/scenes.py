@@ -22,8 +22,8 @@ from .appearance import restyle, smooth_field
 from .augment import Augmentation, stack, warp
 from .cells import Pair, blurred, without_cavity
 from .dish import dish, distance_from
-from .states import in_some_state
-from ..geometry import MARGIN, Window
+from .states import LOOSE, in_some_state
+from ..geometry import MARGIN, Window, hull
 from ..labels import BG, ZP, Grey, Labels
 from ..transforms.polar import CLOSED_SHEET, unwrap
 from ..transforms.resize import resize, resize_labels
@@ -55,9 +55,9 @@ def _turned(pair: Pair, side: int, rng: Generator) -> Pair:
     return light, cv2.remap(pair[1], places[0], places[1], cv2.INTER_NEAREST)
 
 
-def _fitted(pair: Pair, size: int, centre: np.ndarray, radii: np.ndarray) -> Pair:
-    "A picture of `size` in which the box of all that is labelled has this centre and these half sides."
-    box = Window(0, 0, *pair[1].shape).around(pair[1] != BG, 1)
+def _fitted(pair: Pair, framed: np.ndarray, size: int, centre: np.ndarray, radii: np.ndarray) -> Pair:
+    "A picture of `size` in which the box of the mask `framed` has this centre and these half sides."
+    box = Window(0, 0, *framed.shape).around(framed, 1)
     sides = np.array([box.width, box.height])
     middle, scale = (box.left, box.top) + sides / 2, radii * size / sides
     shape = tuple(np.maximum(1, (len(pair[0]) * scale).round()).astype(int))
@@ -66,6 +66,11 @@ def _fitted(pair: Pair, size: int, centre: np.ndarray, radii: np.ndarray) -> Pai
     labels = np.asarray(Image.fromarray(pair[1]).resize(shape, Image.Resampling.NEAREST))
     place = Window(top, left, *labels.shape)
     return place.paste(light, (size, size), 1), place.paste(labels, (size, size))
+
+# %% ../../nbs/lib/dataset/07_scenes.ipynb #framing
+def _framed(labels: Labels, rng: Generator) -> np.ndarray:
+    everything, zona = labels != BG, hull(labels == ZP)
+    return zona if rng.random() < 0.45 and everything.sum() < 1.3 * zona.sum() else everything
 
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #placing
 class CutOuts:
@@ -86,7 +91,10 @@ class CutOuts:
             pair = 1 + (light - 1) * kept.clip(0, 1), labels
             if rng.random() < (self.states or 0.1):
                 pair = (in_some_state if self.states else without_cavity)(pair, rng)
-        return _fitted(pair, size, centre, radius * rng.uniform(0.96, 1.04, 2))
+        light, labels = pair
+        framed = _framed(labels, rng) if alone and self.states else labels != BG
+        pair = light, labels * (labels != LOOSE)
+        return _fitted(pair, framed, size, centre, radius * rng.uniform(0.96, 1.04, 2))
 
     def neighbour(self, size: int, centre: np.ndarray, radius: float, rng: Generator) -> tuple[Grey, Labels]:
         own, angle = radius * rng.uniform(0.8, 1.2), rng.uniform(0, 2 * np.pi)

@@ -28,9 +28,10 @@ def class_heat(
     """
     predicted = network(x)[0].argmax(dim=0).cpu().numpy() if predicted is None else predicted
     cam = _EachLayer(network, layers)
-    for layer in layers:
+    for layer in layers:  # gradients are needed from the first watched layer on
+        layer.register_forward_hook(lambda module, inputs, output: output.requires_grad_(), prepend=True)
         layer.register_forward_hook(lambda module, inputs, output: output.clone())
     targets = [SemanticSegmentationTarget(k, (predicted == k).astype(np.float32)) for k in COMPONENTS]
-    maps = np.stack([cam(x.clone().requires_grad_(), [target])[0] for target in targets], axis=1)
+    maps = np.stack([cam(x.clone(), [target])[0] for target in targets], axis=1)
     cam.activations_and_grads.release()
     return maps

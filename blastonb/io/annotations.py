@@ -21,16 +21,16 @@ from ..labels import BG, BL, CLASSES, COMPONENTS, ICM, PALETTE, TE, ZP, Labels
 # %% ../../nbs/lib/io/05_annotations.ipynb #values
 def _our_classes(colours: np.ndarray) -> np.ndarray:
     "The class of each colour, or -1."
-    return np.select(
-        [(colours == colour).all(axis=-1) for colour in PALETTE], list(np.arange(5, dtype=np.int8)), -1
-    )
+    red, green, blue = np.moveaxis(colours, -1, 0).copy()
+    matches = [(red == r) & (green == g) & (blue == b) for r, g, b in PALETTE]
+    return np.select(matches, list(np.arange(5, dtype=np.int8)), -1)
 
 
 def _resolve_palette(indices: np.ndarray, colours: np.ndarray) -> np.ndarray:
     shown = colours[[k for k in range(int(indices.max()) + 1) if k in indices], :3]
     binary = np.isin(shown, (0, 255)).all() and not np.ptp(shown, axis=1).any()
     telling = (_our_classes(shown) > BG).any() or shown.max() < len(CLASSES) or binary
-    return colours.astype(np.uint8)[indices] if telling else indices
+    return colours.astype(np.uint8).take(indices, axis=0) if telling else indices
 
 
 def _values(decoded: Decoded) -> np.ndarray:
