@@ -428,6 +428,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                    'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate._step_back': ( 'lib/inference/locate.html#_step_back',
                                                                                      'blastonb/inference/locate.py'),
+                                           'blastonb.inference.locate._without_strays': ( 'lib/inference/locate.html#_without_strays',
+                                                                                          'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate.close_up': ( 'lib/inference/locate.html#close_up',
                                                                                    'blastonb/inference/locate.py'),
                                            'blastonb.inference.locate.closed_close_up': ( 'lib/inference/locate.html#closed_close_up',

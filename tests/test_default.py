@@ -14,7 +14,7 @@ from blastonb.dataset import with_role
 from blastonb.dataset.cells import without_cavity
 from blastonb.dataset.disturbances import disturb
 from blastonb.dataset.scenes import CutOuts
-from blastonb.dataset.states import hatched, hatching
+from blastonb.dataset.states import hatched, hatching, with_loose_cells
 from blastonb.inference.heat_maps import input_heat
 from blastonb.labels import BG, BL, COMPONENTS, ICM, ZP
 from blastonb.metrics import confusion, mean_jaccard
@@ -142,6 +142,13 @@ def test_real_embryos_that_are_made_to_hatch(real_samples):
             (truth > ZP).sum(), rel=0.05
         )
         assert seed % 3 or result.masks["zp"].sum() < 0.01 * (truth > ZP).sum()
+
+
+@pytest.mark.parametrize(("change", "stage"), [(hatching, "hatching"), (with_loose_cells, "blastocyst")])
+def test_hernias_are_told_from_loose_cells(real_samples, change, stage):
+    pairs = CutOuts(with_role(real_samples, "tune"), 256).pairs[256]
+    lights = (change(pair, np.random.default_rng(seed))[0] for seed, pair in enumerate(pairs))
+    assert np.mean([blastonb.segment((0.5 * light).clip(0, 1)).stage == stage for light in lights]) > 0.9
 
 
 def test_blurred_real_embryos_are_out_of_focus(real_samples):

@@ -4,8 +4,9 @@
 
 # %% auto #0
 __all__ = ['NO_EMBRYO', 'NOT_MEASURABLE', 'SECOND_PIECE', 'CELLS_ON_EDGE', 'ZONA_ON_EDGE', 'MIN_FRAME_SHARE', 'MIN_ICM', 'MIN_TE',
-           'MIN_ZONA', 'MIN_SOLIDITY', 'MAX_DETACHED', 'MAX_MISPLACED', 'MIN_SHARPNESS', 'MIN_IMAGE_SIDE',
-           'MIN_EMBRYO_SIDE', 'MIN_CONTRAST', 'MIN_LABELLED', 'MIN_FOUND', 'sharpness', 'review_reasons']
+           'MIN_ZONA', 'MIN_FAINT_ZONA', 'FAINT_ZONA', 'MIN_SOLIDITY', 'MAX_DETACHED', 'MAX_MISPLACED', 'MIN_SHARPNESS',
+           'MIN_IMAGE_SIDE', 'MIN_EMBRYO_SIDE', 'MIN_CONTRAST', 'MIN_LABELLED', 'MIN_FOUND', 'sharpness',
+           'review_reasons']
 
 # %% ../../nbs/lib/analysis/01_review.ipynb #imports
 import math
@@ -66,6 +67,8 @@ def _framing(labels: Labels, box: Labels, embryos: int | None, overview: Labels 
 MIN_ICM = 0.03  # with less, the inner cell mass was missed or lies in another focal plane
 MIN_TE = 0.05  # with less, the lining of cells was missed
 MIN_ZONA = 0.9  # the share of the rays from the centre that must meet the zona
+MIN_FAINT_ZONA = 0.7  # the same for a zona so thin that it fades from view in places
+FAINT_ZONA = 0.05  # its thickness, as a share of the embryo's radius
 MIN_SOLIDITY = 0.955  # an embryo is round, so it fills nearly all of the tightest convex outline around it
 MAX_DETACHED = 0.25  # the share of the body's outline that may have left the zona
 MAX_MISPLACED = 0.02  # the share of the embryo's area that may be stray labels, such as zona in the cavity
@@ -84,7 +87,9 @@ def _anatomy(labels: Labels) -> dict[str, bool]:
         return {_STAGE_REASONS[stage]: True}
     embryo = embryo_in(labels)
     inside = embryo & (labels > ZP)
-    zona = np.isfinite(ring_profile(labels == ZP, embryo, (1, 1))).mean()
+    thickness = ring_profile(labels == ZP, embryo, (1, 1))
+    zona, radius = np.isfinite(thickness).mean(), math.sqrt(embryo.sum() / math.pi)
+    enclosed = zona >= MIN_ZONA or (zona >= MIN_FAINT_ZONA and np.nanmean(thickness) < FAINT_ZONA * radius)
     core = largest_region(inside)
     misplaced = (core & (labels <= ZP)).sum() + ((labels != BG) & ~embryo).sum() + (inside & ~core).sum()
     share = {k: (inside & (labels == k)).sum() / max(1, inside.sum()) for k in (TE, ICM)}
@@ -92,9 +97,9 @@ def _anatomy(labels: Labels) -> dict[str, bool]:
         "No inner cell mass was found.": share[ICM] < MIN_ICM,
         "The inner cell mass is in several pieces.": _pieces(labels == ICM) > 1,
         "Hardly any trophectoderm was found.": share[TE] < MIN_TE,
-        "The zona does not enclose the embryo.": zona < MIN_ZONA,
-        "The embryo has drawn back from part of its zona.": zona >= MIN_ZONA
-        and anatomy(labels).detached > MAX_DETACHED,
+        "The zona does not enclose the embryo.": not enclosed,
+        "The embryo has drawn back from part of its zona.": enclosed
+        and anatomy(labels).detached - (1 - zona) > MAX_DETACHED,
         "The outline is too ragged for an embryo.": solidity(embryo) < MIN_SOLIDITY,
         "Some labels lie where no such component can be.": misplaced > MAX_MISPLACED * embryo.sum(),
     }

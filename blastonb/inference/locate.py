@@ -15,10 +15,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from ..analysis.review import SECOND_PIECE
 from ..analysis.stage import stage_of
 from ..geometry import MARGIN, Window, embryo_in, hull, largest_region, regions
 from .predict import Prediction, Run, to_labels
-from ..labels import BG, ZP, Grey, Labels
+from ..labels import BG, ICM, ZP, Grey, Labels
 from ..networks.weights import backbone, card_of
 from ..transforms.polar import in_views, mean_of_views, unwrap, wrap
 from ..transforms.resize import resize
@@ -70,6 +71,14 @@ def _labelled(found: Prediction, image: Grey, whole_of: Whole = embryo_in) -> Pr
     labels *= whole_of(labels)
     return found._replace(labels=found.window.paste(labels, image.shape))
 
+# %% ../../nbs/lib/inference/01_locate.ipynb #strays
+def _without_strays(logits: Tensor) -> Tensor:
+    numbers, areas = regions(_best(logits) == ICM)
+    if (stray := (areas > 0) & (areas < SECOND_PIECE * areas.max())).any():
+        logits = logits.clone()
+        logits[ICM][torch.from_numpy(stray[numbers])] = logits.min()
+    return logits
+
 # %% ../../nbs/lib/inference/01_locate.ipynb #two-views
 THIN_ZONA = 0.17  # its share of the embryo's area
 
@@ -100,7 +109,10 @@ def closed_close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Pred
         return wrap(mean_of_views(inner(in_views(sheet, views))), size, size)[0]
 
     found = look_closely(inner, look, image, size)._replace(views=views)
-    return _labelled(found._replace(overview=None, **_step_back(found, look)), image)
+    found = found._replace(overview=None, **_step_back(found, look))
+    return _labelled(found._replace(logits=_without_strays(found.logits)), image)._replace(
+        logits=found.logits
+    )
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #eight-views
 def _one_piece(labels: Labels) -> np.ndarray:
