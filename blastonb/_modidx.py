@@ -60,6 +60,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                               'blastonb/analysis/stage.py'),
                                          'blastonb.analysis.stage.coarse_box': ( 'lib/analysis/stage.html#coarse_box',
                                                                                  'blastonb/analysis/stage.py'),
+                                         'blastonb.analysis.stage.stage_from': ( 'lib/analysis/stage.html#stage_from',
+                                                                                 'blastonb/analysis/stage.py'),
                                          'blastonb.analysis.stage.stage_of': ( 'lib/analysis/stage.html#stage_of',
                                                                                'blastonb/analysis/stage.py')},
             'blastonb.apps.batch': { 'blastonb.apps.batch._Batch': ('lib/apps/batch.html#_batch', 'blastonb/apps/batch.py'),

@@ -17,7 +17,7 @@ from scipy import ndimage
 
 from .focus import MIN_FOCUS
 from .measure import ring_profile
-from .stage import anatomy, coarse_box, stage_of
+from .stage import anatomy, coarse_box, stage_from, stage_of
 from ..geometry import Window, embryo_in, frame_edge, hull, largest_region, regions, solidity
 from ..labels import BG, ICM, TE, ZP, Grey, Labels
 
@@ -75,7 +75,6 @@ MAX_MISPLACED = 0.02  # the share of the embryo's area that may be stray labels,
 
 # %% ../../nbs/lib/analysis/01_review.ipynb #anatomy
 _STAGE_REASONS = {
-    "no embryo": f"{NO_EMBRYO}, only what may be an empty zona.",
     "no cavity": "There is little or no cavity: this is an earlier stage, or a plane far from the equator.",
     "hatching": "The embryo seems to be hatching or hatched.",
     "collapsed": "The embryo seems to have collapsed.",
@@ -83,7 +82,9 @@ _STAGE_REASONS = {
 
 
 def _anatomy(labels: Labels) -> dict[str, bool]:
-    if (stage := stage_of(labels)) in _STAGE_REASONS:
+    if not (labels > ZP).any():
+        return {f"{NO_EMBRYO}, only what may be an empty zona.": True}
+    if (stage := stage_from(found := anatomy(labels))) in _STAGE_REASONS:
         return {_STAGE_REASONS[stage]: True}
     embryo = embryo_in(labels)
     inside = embryo & (labels > ZP)
@@ -99,7 +100,7 @@ def _anatomy(labels: Labels) -> dict[str, bool]:
         "Hardly any trophectoderm was found.": share[TE] < MIN_TE,
         "The zona does not enclose the embryo.": not enclosed,
         "The embryo has drawn back from part of its zona.": enclosed
-        and anatomy(labels).detached - (1 - zona) > MAX_DETACHED,
+        and found.detached - (1 - zona) > MAX_DETACHED,
         "The outline is too ragged for an embryo.": solidity(embryo) < MIN_SOLIDITY,
         "Some labels lie where no such component can be.": misplaced > MAX_MISPLACED * embryo.sum(),
     }

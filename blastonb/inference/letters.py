@@ -36,8 +36,8 @@ def textures(model: nn.Module, image: Grey, found: Prediction, mode: Mode = PLAI
     grey, shown = (window.cut(values[::stride, ::stride]) for values in (image, found.labels))
     x = relative_contrast(unwrap(resize(grey, size))).to(device)
     labels = unwrap(resize_labels(shown, size), "nearest").to(device)
-    stages = list(backbone(model).get_submodule("encoder").children())[:3]
-    maps = [x := mode.forward(stage, x) for stage in stages][1:]
+    half, quarter, eighth, _ = backbone(model).get_submodule("encoder").children()
+    maps = [x := mode.forward(stage, x) for stage in (nn.Sequential(half, quarter), eighth)]
 
     def mean_over(k: int, values: Tensor) -> Tensor:
         weight = F.adaptive_avg_pool2d((labels == k).float(), (values.shape[2], values.shape[3])).flatten()

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
@@ -25,12 +26,12 @@ from ..transforms.resize import resize
 # %% ../../nbs/lib/inference/00_predict.ipynb #to-labels
 def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
     "The best class of each pixel, after resizing logits (5, h, w) to `shape`."
-    best, labels = torch.full(shape, -torch.inf), torch.zeros(shape, dtype=torch.uint8)
+    best, labels = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.uint8)
     for k, plane in enumerate(logits):  # one class at a time, so that a large image fits in memory
-        score = F.interpolate(plane[None, None], shape, mode="bilinear")[0, 0]
-        labels.masked_fill_(score > best, k)
-        torch.maximum(best, score, out=best)
-    return labels.numpy()
+        score = F.interpolate(plane[None, None], shape, mode="bilinear")[0, 0].numpy()
+        np.maximum(labels, (score > best) * np.uint8(k), out=labels)
+        np.maximum(best, score, out=best)
+    return labels
 
 # %% ../../nbs/lib/inference/00_predict.ipynb #predictors
 Run = Callable[[nn.Module, Tensor], Tensor]  # applies a network, on its device and in its number format

@@ -75,6 +75,8 @@ class Segmentation:
     @cached_property
     def stage(self) -> str:
         "'blastocyst', 'hatching', 'collapsed', 'no cavity' or 'no embryo'."
+        if not self.reason:
+            return "blastocyst"  # every other stage is a reason
         return "no embryo" if self.reason.startswith(NO_EMBRYO) else stage_of(self.labels)
 
     @property
