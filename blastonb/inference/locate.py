@@ -66,10 +66,10 @@ def look_closely(
     return Prediction(overview, **seen, embryos=count, overview=overview)
 
 
-def _labelled(found: Prediction, image: Grey, whole_of: Whole = embryo_in) -> Prediction:
-    labels = to_labels(found.logits, found.window[2:])
+def _in_frame(logits: Tensor, window: Window, image: Grey, whole_of: Whole = embryo_in) -> Labels:
+    labels = to_labels(logits, window[2:])
     labels *= whole_of(labels)
-    return found._replace(labels=found.window.paste(labels, image.shape))
+    return window.paste(labels, image.shape)
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #strays
 def _without_strays(logits: Tensor) -> Tensor:
@@ -110,9 +110,7 @@ def closed_close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Pred
 
     found = look_closely(inner, look, image, size)._replace(views=views)
     found = found._replace(overview=None, **_step_back(found, look))
-    return _labelled(found._replace(logits=_without_strays(found.logits)), image)._replace(
-        logits=found.logits
-    )
+    return found._replace(labels=_in_frame(_without_strays(found.logits), found.window, image))
 
 # %% ../../nbs/lib/inference/01_locate.ipynb #eight-views
 def _one_piece(labels: Labels) -> np.ndarray:
@@ -133,5 +131,9 @@ def close_up(model: nn.Module, image: Grey, run: Run, fast: bool) -> Prediction:
         finder, lambda window: network(resize(window.cut(image), size))[0], image, size, _one_piece
     )
     x = resize(found.window.cut(image), size)
-    logits = torch.stack([found.logits, *(_seen_from(side, network, x) for side in range(1, views))])
-    return _labelled(found._replace(logits=logits.mean(dim=0), views=views), image, _one_piece)
+    logits = torch.stack([found.logits, *(_seen_from(side, network, x) for side in range(1, views))]).mean(
+        dim=0
+    )
+    return found._replace(
+        labels=_in_frame(logits, found.window, image, _one_piece), logits=logits, views=views
+    )
