@@ -124,7 +124,8 @@ class Experiments:
         own = self._run(run)
         if profile not in self.names("profile"):
             raise InputError(f"Unknown profile '{profile}'; choose from {', '.join(self.names('profile'))}.")
-        budget = self.section(f"profile {profile}: {own.get('budget')}")
+        title = f"profile {profile}: {own.get('budget')}"
+        budget = self.section(f"{title} {own.get('network')}") or self.section(title)
         text = self.section("defaults") | budget | own | self.section(f"profile {profile}")
         return _parse(text | {"run": run, "profile": profile})
 

@@ -57,6 +57,7 @@ def test_every_row_has_a_run_that_trained():
 def test_compared_runs_differ_only_in_method_and_seed(profile):
     runs = [Experiments().settings(run, profile) for run in Experiments().tabled_runs()]
     neutral = {"run": "", "network": "", "loss": "", "pretrained": False, "seed": 0}
+    runs = [run for run in runs if (run.network, profile) != ("ecsnet", "paper")]  # it has its own paper's
     first, *others = (replace(run, **neutral) for run in runs if run.budget == "shared")
     assert others and all(other == first for other in others)
 
