@@ -41,6 +41,8 @@ TASKS = {
     "default, --fast": partial(whole, "default", fast=True),
     "massnet": partial(whole, "massnet"),
     "ecsnet": partial(whole, "ecsnet"),
+    "massnet-paper": partial(whole, "massnet-paper"),
+    "ecsnet-paper": partial(whole, "ecsnet-paper"),
 }
 
 

@@ -60,7 +60,7 @@ _model = click.option(
     "--model",
     default="default",
     metavar="NAME_OR_PATH",
-    help="default, massnet, ecsnet, a weights file or a run's folder.",
+    help="default, massnet, ecsnet, massnet-paper, ecsnet-paper, a weights file or a run's folder.",
 )
 _profile = click.option(
     "--profile", default="cpu", metavar="smoke|cpu|paper", help="How much computing each run gets."

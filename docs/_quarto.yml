@@ -40,6 +40,7 @@ website:
           - { text: 9a. The MASS-Net paper, href: nbs/papers/massnet.ipynb }
           - { text: 9b. The ECS-Net paper, href: nbs/papers/ecsnet.ipynb }
           - { text: "9c. Which claims hold?", href: nbs/papers/claims.ipynb }
+          - { text: "9d. Why do the scores differ?", href: nbs/papers/gap.ipynb }
       - section: A second path
         contents:
           - nbs/lib/transforms/01_polar.ipynb

@@ -17,6 +17,7 @@ import blastonb
 from blastonb.files import asset
 from blastonb.metrics import mean_jaccard
 from blastonb.networks.weights import weights_path
+from blastonb.records import PACKAGED
 from blastonb.settings import Experiments
 from blastonb.tables.readme import with_current_tables
 
@@ -40,7 +41,7 @@ def test_version(root):
     assert tomllib.loads((root / "pyproject.toml").read_text())["project"]["version"] == blastonb.__version__
 
 
-@pytest.mark.parametrize("folder", RECORDS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("folder", RECORDS, ids=lambda folder: f"{folder.parent.name}-{folder.name}")
 def test_packaged_records_are_of_the_declared_runs(folder):
     record = blastonb.load_record(folder)
     assert record.settings == Experiments().settings(folder.name, folder.parent.name)
@@ -53,6 +54,14 @@ def test_every_row_has_a_run_that_trained():
         assert mean_jaccard(blastonb.load_record(asset("runs/cpu") / run).matrices) > 70, run
 
 
+@pytest.mark.parametrize("name", ["massnet", "ecsnet"])
+def test_the_papers_runs_are_whole_and_the_better_weights_have_the_name(name):
+    record, card = blastonb.load_record(f"{name}-paper"), blastonb.load_model(f"{name}-paper").card
+    assert list(record.log.step) == list(range(1, Experiments().settings(name, "paper").steps + 1))
+    assert (record.facts["data"]["trained"], len(card.learned), card.input_size) == (200, 200, 400)
+    assert mean_jaccard(record.matrices) < mean_jaccard(blastonb.load_record(name).matrices)
+
+
 @pytest.mark.parametrize("profile", ["cpu", "paper"])
 def test_compared_runs_differ_only_in_method_and_seed(profile):
     runs = [Experiments().settings(run, profile) for run in Experiments().tabled_runs()]
@@ -62,7 +71,7 @@ def test_compared_runs_differ_only_in_method_and_seed(profile):
     assert others and all(other == first for other in others)
 
 
-@pytest.mark.parametrize("name", ["default", "polarnet", "massnet", "ecsnet"])
+@pytest.mark.parametrize("name", PACKAGED)
 def test_weights_and_record_belong_together(name):
     record = blastonb.load_record(weights_path(name).parent)
     with safe_open(weights_path(name), "pt") as file:

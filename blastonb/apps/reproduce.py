@@ -26,7 +26,9 @@ from ..networks.weights import load_model
 from ..plots.gallery import write_index
 from blastonb.records import (
     ATTENTION_FILE,
+    CLEAN_UP_FILE,
     GRADING_FILE,
+    LEARNED_FILE,
     MORPHOMETRY_FILE,
     RECORD_FILE,
     ROBUSTNESS_FILE,
@@ -35,8 +37,9 @@ from blastonb.records import (
 from ..settings import Experiments
 from ..tables.agreement import record_validation
 from ..tables.cam_overlap import record_attention
-from ..tables.examples import check_record
+from ..tables.examples import check_record, record_learned
 from ..tables.grading import record_grading
+from ..tables.later_clean_up import record_clean_up
 from ..tables.robustness import record_robustness
 from ..tables.sources import Runs
 
@@ -65,6 +68,7 @@ def run_notebook(path: Path, parameters: Mapping[str, object], folder: Path) -> 
 PAPERS = {"massnet": "MASS-Net", "ecsnet": "ECS-Net"}
 NOTEBOOKS = PAPERS | {
     "claims": "Which claims hold?",
+    "gap": "Why do the scores differ?",
     "polarnet": "The default model",
     "measurements": "Which measurements can be trusted?",
     "grades": "Can the measurements give a grade?",
@@ -79,11 +83,15 @@ def complete_records(
     samples: Sequence[Sample] = (),
     experiments: Experiments | None = None,
 ) -> None:
-    "Add the tables on attention, measurements, grades and robustness to the records that lack them."
+    "Add the further tables, such as those on attention and robustness, to the records that lack them."
     samples, default = samples or load_dataset(data), runs / SHIPPED[0]
     grades = None if is_synthetic(samples) else read_grades(data)
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples, device)
+    for run in (runs / name for name in PAPERS):
+        for name, add in [(CLEAN_UP_FILE, record_clean_up), (LEARNED_FILE, record_learned)]:
+            if not (run / name).exists():
+                add(run, samples, device)
     if default.exists() and not (default / MORPHOMETRY_FILE).exists():
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
     if default.exists() and grades is not None and not (default / GRADING_FILE).exists():
@@ -95,16 +103,16 @@ def complete_records(
 
 def _own_runs(out: Path, profile: str) -> str:
     "The folder of runs to lay over the packaged ones, if there is one."
-    for folder in (out / "runs" / profile, asset("runs") / profile):
-        if any(folder.glob(f"*/{RECORD_FILE}")):
-            return "" if folder == asset("runs") / "cpu" else str(folder)
+    if any((folder := out / "runs" / profile).glob(f"*/{RECORD_FILE}")):
+        return str(folder)
+    if (asset("runs") / profile).is_dir():
+        return ""
     raise InputError(f"The profile '{profile}' has no finished runs: add --retrain and --data.")
 
 # %% ../../nbs/lib/apps/05_reproduce.ipynb #notes
 def _notes(runs: Runs, samples: list[Sample]) -> list[str]:
-    profiles = sorted(
-        {record.settings.profile for name, record in runs.records.items() if "trial" not in name}
-    )
+    shown = (record for records in runs.profiles.values() for record in records.values())
+    profiles = sorted({record.settings.profile for record in shown if record.settings.budget != "trial"})
     meanings = {
         "paper": "the papers' settings",
         "smoke": "a few steps for testing, so the scores mean nothing",

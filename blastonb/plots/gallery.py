@@ -29,10 +29,13 @@ CAPTIONS_FILE = "captions.json"
 _MARGIN: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.12}
 
 
+_ENDINGS = {"": "", "-runs": ", every run", "-reduced": ", on the reduced budget"}
+
+
 def _title(name: str) -> str:
     "'fig3' becomes 'Figure 3', and 'table3-runs' becomes 'Table 3, every run'."
-    kind, number, runs = re.findall(r"([a-z]+)(\d+)(-runs)?", name)[0]
-    return f"{'Figure' if kind == 'fig' else 'Table'} {number}{', every run' * bool(runs)}"
+    kind, number, ending = re.findall(r"([a-z]+)(\d+)(.*)", name)[0]
+    return f"{'Figure' if kind == 'fig' else 'Table'} {number}{_ENDINGS[ending]}"
 
 
 def _latex(frame: pd.DataFrame, caption: str) -> str:

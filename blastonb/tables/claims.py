@@ -30,7 +30,7 @@ from blastonb.tables.intervals import (
     with_seed_luck,
 )
 from .results import COMPARISONS
-from .sources import Runs, shared_records
+from .sources import Runs, common_profile, shared_records
 
 # %% ../../nbs/lib/tables/04_claims.ipynb #verdict
 def verdict(estimate: Estimate) -> str:
@@ -71,16 +71,17 @@ def _scores(records: Sequence[Record], weights: np.ndarray) -> list[float]:
 
 
 @cache
-def _repeated() -> list[list[Record]]:
+def _repeated(profile: str) -> list[list[Record]]:
     packaged = Runs()
-    return [shared_records(method, packaged) for method in COMPARISONS]
+    found = [shared_records(method, packaged, profile) for method in COMPARISONS]
+    return [seeds for seeds in found if len(seeds) > 1] or _repeated("cpu")
 
 
 def gap_between(
     first: Sequence[Record], second: Sequence[Record], weights: np.ndarray = ALL_CLASSES
 ) -> Estimate:
     "The difference of two methods' scores, with an interval that covers the images and the seeds."
-    noise = seed_variance([_scores(seeds, weights) for seeds in _repeated()])
+    noise = seed_variance([_scores(seeds, weights) for seeds in _repeated(first[0].settings.profile)])
     cycles = first[0].images["group"].nunique()
     return with_seed_luck(difference(first, second, weights), cycles, noise, (len(first), len(second)))
 
@@ -90,35 +91,38 @@ _OWN_BUDGET = ("own_budget", "own_budget_low", "own_budget_high")
 
 def _terms(record: Record) -> tuple:
     settings = record.settings
-    return record.facts["data"]["sha256"], settings.score_on, settings.size, settings.steps, settings.batch
+    length = () if settings.profile == "paper" else (settings.steps, settings.batch)  # each paper has its own
+    return record.facts["data"]["sha256"], settings.score_on, settings.size, *length
 
 
-def judge(claim: Claim, runs: Runs) -> dict[str, Any]:
-    "The reported difference, ours, and the verdict."
+def judge(claim: Claim, runs: Runs, profile: str = "") -> dict[str, Any]:
+    "The reported difference, ours, and the verdict, in one profile or else the fullest that has both runs."
+    profile = profile or common_profile([claim.first, claim.second], runs)
     printed = reported(claim.table)[list(CLASSES)].dot(claim.weights)
     row = {
         "claim": claim.text,
         "reported": printed[claim.first] - printed[claim.second],
         "verdict": "not run",
     }
-    first, second = (shared_records(method, runs) for method in (claim.first, claim.second))
+    first, second = (shared_records(method, runs, profile) for method in (claim.first, claim.second))
     if first and second and _terms(first[0]) == _terms(second[0]):
         estimate = gap_between(first, second, claim.weights)
         row |= dict(zip(("ours", "low", "high"), estimate, strict=True))
         row |= {"seed_spread": np.ptp(_scores(first, claim.weights)), "verdict": verdict(estimate)}
+        row["profile"] = first[0].settings.profile
         if claim.baseline:
             row["fewer_parameters"] = first[0].facts["parameters"] < second[0].facts["parameters"]
-            own = [r for r in runs.of(claim.first) if r.settings.budget != "shared"][:1]
+            own = [r for r in runs.of(claim.first, profile) if r.settings.budget != "shared"][:1]
             if own and own[0].images.equals(second[0].images):
                 row |= dict(zip(_OWN_BUDGET, gap_between(own, second), strict=True))
     return row
 
 
-def judge_all(runs: Runs) -> pd.DataFrame:
+def judge_all(runs: Runs, profile: str = "") -> pd.DataFrame:
     "A row for each claim about scores."
     columns = ["claim", "reported", "ours", "low", "high", "seed_spread", "verdict", "fewer_parameters"]
     return pd.DataFrame(
-        [judge(claim, runs) for claim in score_claims()], columns=[*columns, *_OWN_BUDGET]
+        [judge(claim, runs, profile) for claim in score_claims()], columns=[*columns, *_OWN_BUDGET, "profile"]
     ).round(2)
 
 # %% ../../nbs/lib/tables/04_claims.ipynb #attention

@@ -43,7 +43,7 @@ def _rivals(experiments: Experiments, profile: str, samples: Sequence[Sample]) -
         )
 
     packaged = Runs()
-    found = {m: shared_records(m, packaged) for m in [*reported("massnet 3").index, "ECS-Net"]}
+    found = {m: shared_records(m, packaged, profile) for m in [*reported("massnet 3").index, "ECS-Net"]}
     return {method: records for method, records in found.items() if records and all(map(fits, records))}
 
 
