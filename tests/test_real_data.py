@@ -60,7 +60,7 @@ def test_familiar_images_are_ok_and_blurred_ones_are_not(real_samples, model):
     assert all("blurred" in blastonb.segment(gaussian_filter(image, 3), model).reason for image in images[:5])
 
 
-@pytest.mark.parametrize("model", ["default", "massnet", "ecsnet"])
+@pytest.mark.parametrize("model", ["default", "massnet", "ecsnet", "massnet-paper", "ecsnet-paper"])
 def test_the_tuned_path_scores_as_recorded(real_samples, model):
     samples = with_role(real_samples, "test")
     matrices = np.stack([confusion(s.labels, blastonb.segment(s.image, model).labels) for s in samples])

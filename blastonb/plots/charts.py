@@ -121,7 +121,7 @@ def _leads(ax: Axes, leads: pd.DataFrame) -> None:
 def gap_figure(papers: dict[str, tuple[pd.DataFrame, pd.DataFrame]]) -> Figure:
     "For each title, the tables from `gap_steps` and `class_leads`."
     figure = Figure((11, 8), layout="constrained")
-    upper, lower = figure.subfigures(2, hspace=0.05)
+    upper, lower = figure.subfigures(2, squeeze=False, hspace=0.05).flat
     above, below = (part.subplots(1, len(papers), sharex=True) for part in (upper, lower))
     for top, bottom, (title, (steps, leads)) in zip(above, below, papers.items(), strict=True):
         bottom.sharey(below[0])

@@ -19,6 +19,7 @@ import pandas as pd
 from ..labels import CLASSES
 from ..metrics import pooled
 from ..records import Record
+from ..settings import Experiments, Settings
 from . import reported
 from blastonb.tables.intervals import (
     ALL_CLASSES,
@@ -89,10 +90,21 @@ def gap_between(
 _OWN_BUDGET = ("own_budget", "own_budget_low", "own_budget_high")
 
 
-def _terms(record: Record) -> tuple:
-    settings = record.settings
-    length = () if settings.profile == "paper" else (settings.steps, settings.batch)  # each paper has its own
-    return record.facts["data"]["sha256"], settings.score_on, settings.size, *length
+def _length(settings: Settings) -> tuple[int, int, int]:
+    return settings.size, settings.steps, settings.batch
+
+
+def _comparable(*pair: Record) -> bool:
+    "Whether two runs had the same data, and either the same budget or each the one that we declared for it."
+    packaged, both = Experiments(), [record.settings for record in pair]
+    declared = all(
+        one.run in packaged.names("run")
+        and one.profile == "paper"
+        and _length(one) == _length(packaged.settings(one.run, "paper"))
+        for one in both
+    )
+    data = {(record.facts["data"]["sha256"], record.settings.score_on) for record in pair}
+    return len(data) == 1 and (declared or len({*map(_length, both)}) == 1)
 
 
 def judge(claim: Claim, runs: Runs, profile: str = "") -> dict[str, Any]:
@@ -105,15 +117,16 @@ def judge(claim: Claim, runs: Runs, profile: str = "") -> dict[str, Any]:
         "verdict": "not run",
     }
     first, second = (shared_records(method, runs, profile) for method in (claim.first, claim.second))
-    if first and second and _terms(first[0]) == _terms(second[0]):
+    if first and second and _comparable(first[0], second[0]):
         estimate = gap_between(first, second, claim.weights)
         row |= dict(zip(("ours", "low", "high"), estimate, strict=True))
-        row |= {"seed_spread": np.ptp(_scores(first, claim.weights)), "verdict": verdict(estimate)}
-        row["profile"] = first[0].settings.profile
+        row |= {"verdict": verdict(estimate), "profile": first[0].settings.profile}
+        if len(first) > 1:
+            row["seed_spread"] = np.ptp(_scores(first, claim.weights))
         if claim.baseline:
             row["fewer_parameters"] = first[0].facts["parameters"] < second[0].facts["parameters"]
             own = [r for r in runs.of(claim.first, profile) if r.settings.budget != "shared"][:1]
-            if own and own[0].images.equals(second[0].images):
+            if own and profile != "paper" and own[0].images.equals(second[0].images):
                 row |= dict(zip(_OWN_BUDGET, gap_between(own, second), strict=True))
     return row
 

@@ -22,8 +22,8 @@ def against_reported(method: str, record: Record) -> str:
     synthetic = ", on synthetic images" * record.facts["data"]["synthetic"]
     return (
         f"The paper reports a mean Jaccard index of {printed['mean']:.2f}. Our {method} scores "
-        f"{row['mean']:.2f} ({row['budget']}{synthetic}). With other test images it would probably "
-        f"score between {row['mean_low']:.1f} and {row['mean_high']:.1f}, and the reported value lies "
+        f"{row['mean']:.2f} ({row['budget']}{synthetic}). The 95 % interval of that score "
+        f"runs from {row['mean_low']:.1f} to {row['mean_high']:.1f}, and the reported value lies "
         f"{'inside' if inside else 'outside'} that range. We compare worst in the {short.idxmax()}, "
         f"where the reported score minus ours is {short.max():.1f} points."
     )

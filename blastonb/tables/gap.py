@@ -8,6 +8,7 @@ __all__ = ['LEARNED', 'gap_steps', 'class_leads']
 # %% ../../nbs/lib/tables/15_gap.ipynb #imports
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -48,8 +49,8 @@ def _scored_otherwise(folder: Path) -> Iterator[tuple[str, Estimate]]:
     yield "Averaged over images", _score(_counts(record.matrices), groups, by_image=True)
     if (folder / CLEAN_UP_FILE).exists():
         edited = pd.read_csv(folder / CLEAN_UP_FILE)[["both", "either"]].to_numpy().reshape(-1, k, 2).mT
-        yield "With the later clean-up", _score(edited, groups)
-        yield "With both", _score(edited, groups, by_image=True)
+        yield "Pooled, with a clean-up", _score(edited, groups)
+        yield "Averaged, with a clean-up", _score(edited, groups, by_image=True)
     if (folder / LEARNED_FILE).exists():
         rows = pd.read_csv(folder / LEARNED_FILE)
         yield LEARNED, _score(_counts(rows[CELLS].to_numpy().reshape(-1, k, k)), list(rows["group"]))
@@ -58,11 +59,14 @@ def _scored_otherwise(folder: Path) -> Iterator[tuple[str, Estimate]]:
 def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
     "A paper's network on each budget and under each way of scoring, and how far that is from the paper."
     run, printed = COMPARISONS[method].split()[0], reported(COMPARISONS[method])["mean"][method]
-    budgets = (runs.profiles["cpu"][run], load_record(runs / run))
-    steps = {budget_name(one.settings).capitalize(): _pooled(one) for one in budgets}
-    steps |= {
-        f"With seed {one.settings.seed}": _pooled(one) for one in shared_records(method, runs, "paper")[1:]
+    main = load_record(runs / run)
+    steps = {
+        budget_name(one.settings).capitalize(): _pooled(one) for one in (runs.profiles["cpu"][run], main)
     }
+    for other in runs.of(method):
+        renamed = replace(other.settings, run=run, budget=main.settings.budget)
+        if renamed != main.settings and replace(renamed, seed=main.settings.seed) == main.settings:
+            steps[f"The same with seed {renamed.seed}"] = _pooled(other)
     steps |= dict(_scored_otherwise(runs / run))
     table = pd.DataFrame(list(steps.values()), pd.Index(list(steps), name="step"))
     luck = (table["high"] - table["low"]).drop(LEARNED, errors="ignore") / math.sqrt(2)

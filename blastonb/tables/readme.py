@@ -48,7 +48,7 @@ def answer(method: str, record: Record) -> str:
 _KINDS = ("Supported", "Not distinguishable", "Contradicted")
 
 
-_BUDGETS = {"paper": "The papers'", "cpu": "Reduced"}
+_BUDGETS = {"paper": "The papers'", "cpu": "Shared reduced"}
 
 
 def verdict_table(runs: Runs) -> pd.DataFrame:

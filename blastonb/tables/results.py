@@ -134,7 +134,7 @@ def _line(printed: pd.Series, seeds: list[Record], runs: Runs) -> dict[str, str]
     return cells | {"Notes": "; ".join(filter(None, notes))}
 
 
-_OTHER_BUDGET = {"paper": "Ours, papers' budget", "cpu": "Ours, reduced budget"}
+_OTHER_BUDGET = {"paper": "Ours, papers' budget", "cpu": "Ours, shared reduced budget"}
 
 
 def in_paper_shape(table: str, runs: Runs) -> pd.DataFrame:
@@ -146,7 +146,7 @@ def in_paper_shape(table: str, runs: Runs) -> pd.DataFrame:
         first, *others = found or [{"Notes": "not run"}]
         for other in runs.profiles.keys() - {profile}:
             if seeds := shared_records(method, runs, other):
-                first[_OTHER_BUDGET[other]] = _mean(seeds)
+                first[_OTHER_BUDGET[other]] = _mean(seeds) + " (your run)" * bool(_changes(seeds, runs))
         lines += [start | line for line in (first, *others)]
     beside = [column for column in _OTHER_BUDGET.values() if any(column in line for line in lines)]
     return pd.DataFrame(
