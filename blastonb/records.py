@@ -4,7 +4,8 @@
 
 # %% auto #0
 __all__ = ['RECORD_FILE', 'ATTENTION_FILE', 'CLEAN_UP_FILE', 'LEARNED_FILE', 'ROBUSTNESS_FILE', 'MORPHOMETRY_FILE', 'GRADES_FILE',
-           'GRADING_FILE', 'RECORD_FORMAT', 'CELLS', 'PACKAGED', 'SHIPPED', 'Record', 'load_record']
+           'GRADING_FILE', 'RECORD_FORMAT', 'CELLS', 'PACKAGED', 'SHIPPED', 'with_counts', 'matrices_in', 'Record',
+           'load_record']
 
 # %% ../nbs/lib/06_records.ipynb #imports
 import json
@@ -43,6 +44,16 @@ PACKAGED = {  # the models that ship with weights, and their runs
 SHIPPED = ("polarnet2", "massnet", "ecsnet")  # the runs that the figures show, the default model first
 
 
+def with_counts(images: pd.DataFrame, matrices: np.ndarray) -> pd.DataFrame:
+    "A table of images, with a column for each cell of their confusion matrices."
+    return images.join(pd.DataFrame(matrices.reshape(-1, len(CELLS)), columns=CELLS))
+
+
+def matrices_in(table: pd.DataFrame) -> np.ndarray:
+    "The confusion matrices (rows, 5, 5) of such a table."
+    return table[CELLS].astype(np.int64).to_numpy().reshape(-1, len(CLASSES), len(CLASSES))
+
+
 @dataclass(frozen=True, eq=False)
 class Record:
     "What one finished run was, and how it scored."
@@ -61,8 +72,8 @@ class Record:
 
     def save(self, folder: Path) -> None:
         "Write the record. `record.json` comes last, so its presence means that the run is whole."
-        counts = pd.DataFrame(self.matrices.reshape(-1, len(CELLS)), columns=CELLS)
-        for name, table in [("log.csv", self.log), ("confusion.csv", self.images.join(counts))]:
+        counts = with_counts(self.images, self.matrices)
+        for name, table in [("log.csv", self.log), ("confusion.csv", counts)]:
             with atomic(folder / name) as part:
                 table.to_csv(part, index=False, float_format="%.4g", lineterminator="\n")
         about = {"format": RECORD_FORMAT, "settings": asdict(self.settings), **self.facts}
@@ -84,7 +95,7 @@ def load_record(folder: PathLike) -> Record:
             facts.setdefault("views", 8)  # what it was while records did not say
         settings = Settings(**facts.pop("settings"))
         table = pd.read_csv(folder / "confusion.csv", dtype={"image": str, "group": str})
-        matrices = table[CELLS].astype(np.int64).to_numpy().reshape(-1, len(CLASSES), len(CLASSES))
+        matrices = matrices_in(table)
         log = pd.read_csv(folder / "log.csv")
         if len(log) != settings.steps or len(table) != facts["data"]["scored"]:
             raise InputError("rows are missing")

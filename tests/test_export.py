@@ -12,7 +12,7 @@ from blastonb.phantom import phantom
 from blastonb.transforms.resize import resize
 
 
-@pytest.mark.parametrize("model", ["massnet", "ecsnet-paper", "default", "polarnet"])
+@pytest.mark.parametrize("model", ["massnet", "ecsnet", "ecsnet-paper", "default", "polarnet"])
 def test_onnxruntime_agrees_with_torch_at_any_size(cli, root, save, model):
     assert cli("export", "--model", model, "--out", "sub/model.onnx").exit_code == 0
     assert [path.name for path in Path("sub").iterdir()] == ["model.onnx"]

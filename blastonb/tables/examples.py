@@ -23,7 +23,7 @@ from ..metrics import confusion, jaccard, mean_jaccard, pooled
 from ..networks.hardware import Device, pick_device
 from ..networks.weights import load_model
 from ..phantom import phantom
-from ..records import CELLS, LEARNED_FILE, Record, load_record
+from ..records import LEARNED_FILE, Record, load_record, with_counts
 from ..runs.scoring import score, unseen
 from . import describe_budget
 
@@ -105,7 +105,6 @@ def record_learned(folder: Path, samples: Sequence[Sample], device: Device = "au
     model = load_model(folder).to(pick_device(device))
     new = unseen(model, samples)
     learned = [sample for sample in samples if sample not in new]
-    counts = pd.DataFrame(score(model, learned).reshape(len(learned), -1), columns=CELLS)
     images = pd.DataFrame([(sample.name, sample.group) for sample in learned], columns=["image", "group"])
     with atomic(folder / LEARNED_FILE) as part:
-        images.join(counts).to_csv(part, index=False, lineterminator="\n")
+        with_counts(images, score(model, learned)).to_csv(part, index=False, lineterminator="\n")

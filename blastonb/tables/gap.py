@@ -15,29 +15,20 @@ import numpy as np
 import pandas as pd
 
 from ..labels import CLASSES
-from ..metrics import pooled
-from ..records import CELLS, CLEAN_UP_FILE, LEARNED_FILE, Record, load_record
+from ..metrics import overlap, pooled
+from ..records import CLEAN_UP_FILE, LEARNED_FILE, load_record, matrices_in
 from . import budget_name, reported
-from .intervals import Estimate, bootstrap, by_cycle
+from .intervals import Estimate, average, bootstrap, by_cycle, interval
 from .results import COMPARISONS
 from .sources import Runs, common_profile, shared_records
 
 # %% ../../nbs/lib/tables/15_gap.ipynb #score
-def _counts(matrices: np.ndarray) -> np.ndarray:
-    both = np.diagonal(matrices, axis1=1, axis2=2)
-    return np.stack([both, matrices.sum(axis=1) + matrices.sum(axis=2) - both], axis=1)
-
-
 def _score(counts: np.ndarray, groups: Sequence[str], by_image: bool = False) -> Estimate:
     "From counts (images, 2, 5). To average over images is to give each of them an `either` of 1."
     shares = counts / counts[:, 1:].clip(min=1) if by_image else counts
     return bootstrap(
         by_cycle(shares, groups), lambda s: 100 * np.nanmean(s[..., 0, :] / s[..., 1, :], axis=-1)
     )
-
-
-def _pooled(record: Record) -> Estimate:
-    return _score(_counts(record.matrices), list(record.images["group"]))
 
 # %% ../../nbs/lib/tables/15_gap.ipynb #steps
 LEARNED = "On its training images"
@@ -46,14 +37,14 @@ LEARNED = "On its training images"
 def _scored_otherwise(folder: Path) -> Iterator[tuple[str, Estimate]]:
     record, k = load_record(folder), len(CLASSES)
     groups = list(record.images["group"])
-    yield "Averaged over images", _score(_counts(record.matrices), groups, by_image=True)
+    yield "Averaged over images", _score(np.stack(overlap(record.matrices), axis=1), groups, by_image=True)
     if (folder / CLEAN_UP_FILE).exists():
         edited = pd.read_csv(folder / CLEAN_UP_FILE)[["both", "either"]].to_numpy().reshape(-1, k, 2).mT
         yield "Pooled, with a clean-up", _score(edited, groups)
         yield "Averaged, with a clean-up", _score(edited, groups, by_image=True)
     if (folder / LEARNED_FILE).exists():
         rows = pd.read_csv(folder / LEARNED_FILE)
-        yield LEARNED, _score(_counts(rows[CELLS].to_numpy().reshape(-1, k, k)), list(rows["group"]))
+        yield LEARNED, interval(matrices_in(rows), list(rows["group"]))
 
 
 def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
@@ -61,12 +52,12 @@ def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
     run, printed = COMPARISONS[method].split()[0], reported(COMPARISONS[method])["mean"][method]
     main = load_record(runs / run)
     steps = {
-        budget_name(one.settings).capitalize(): _pooled(one) for one in (runs.profiles["cpu"][run], main)
+        budget_name(one.settings).capitalize(): average([one]) for one in (runs.profiles["cpu"][run], main)
     }
     for other in runs.of(method):
         renamed = replace(other.settings, run=run, budget=main.settings.budget)
         if renamed != main.settings and replace(renamed, seed=main.settings.seed) == main.settings:
-            steps[f"The same with seed {renamed.seed}"] = _pooled(other)
+            steps[f"The same with seed {renamed.seed}"] = average([other])
     steps |= dict(_scored_otherwise(runs / run))
     table = pd.DataFrame(list(steps.values()), pd.Index(list(steps), name="step"))
     luck = (table["high"] - table["low"]).drop(LEARNED, errors="ignore") / math.sqrt(2)

@@ -15,7 +15,7 @@ import pandas as pd
 from ..labels import CLASSES
 from ..metrics import mean_jaccard, per_image, pooled
 from ..networks.registry import architecture
-from ..records import Record, load_record
+from ..records import Record
 from ..settings import Experiments
 from . import SCORES, describe_budget, reported
 from .intervals import average
@@ -104,7 +104,7 @@ def to_markdown(frame: pd.DataFrame) -> str:
 # %% ../../nbs/lib/tables/03_results.ipynb #paper-shape
 def _changes(seeds: list[Record], runs: Runs) -> str:
     settings = seeds[0].settings
-    if settings.run not in runs.own or load_record(runs / settings.run).settings != settings:
+    if seeds[0] not in runs.own.values():
         return ""
     usual = asdict(Experiments().settings("shared-massnet", settings.profile))
     ignored = ("run", "network", "pretrained", "seed", "checkpoint_every")

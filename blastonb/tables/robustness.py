@@ -16,11 +16,10 @@ from ..dataset import Sample, with_role
 from ..dataset.disturbances import DISTURBANCES, disturb
 from ..files import atomic
 from ..inference.segmentation import Segmenter
-from ..labels import CLASSES
 from ..metrics import confusion, jaccard, mean_jaccard
 from ..networks.hardware import Device
 from ..networks.weights import load_model
-from ..records import CELLS, ROBUSTNESS_FILE, load_record
+from ..records import CELLS, ROBUSTNESS_FILE, load_record, matrices_in
 
 # %% ../../nbs/lib/tables/09_robustness.ipynb #record-robustness
 def record_robustness(folder: Path, samples: Sequence[Sample], device: Device = "auto") -> None:
@@ -47,13 +46,9 @@ def record_robustness(folder: Path, samples: Sequence[Sample], device: Device = 
 WRONG_BELOW = 70
 
 
-def _matrices(rows: pd.DataFrame) -> np.ndarray:
-    return rows[CELLS].to_numpy().reshape(-1, len(CLASSES), len(CLASSES))
-
-
 def with_jaccard(rows: pd.DataFrame) -> pd.DataFrame:
     "The rows of a robustness.csv, each with its mean Jaccard."
-    return rows.assign(jaccard=np.nanmean(jaccard(_matrices(rows)), axis=1))
+    return rows.assign(jaccard=np.nanmean(jaccard(matrices_in(rows)), axis=1))
 
 
 def summarise(rows: pd.DataFrame) -> pd.DataFrame:
@@ -62,7 +57,7 @@ def summarise(rows: pd.DataFrame) -> pd.DataFrame:
     for name, part in with_jaccard(rows).groupby("disturbance", sort=False):
         ok, wrong = part["status"] == "ok", part["jaccard"] < WRONG_BELOW
         summary.append(
-            (name, mean_jaccard(_matrices(part)), len(part), ok.sum(), wrong.sum(), (ok & wrong).sum())
+            (name, mean_jaccard(matrices_in(part)), len(part), ok.sum(), wrong.sum(), (ok & wrong).sum())
         )
     table = pd.DataFrame(summary, columns=["disturbance", "mean", "images", "ok", "wrong", "wrong_and_ok"])
     return table.assign(change=table["mean"] - table["mean"][0]).round(2)

@@ -27,20 +27,22 @@ class Runs:
     "The run records behind the tables. `runs / name` is a run's folder, on the fullest budget or your own."
 
     def __init__(self, own: PathLike = "", settings: PathLike | None = None) -> None:
-        self.experiments, self.own = Experiments(settings), _by_name(Path(own)) if own else {}
-        if own and not self.own:
+        self.experiments, found = Experiments(settings), _by_name(Path(own)) if own else {}
+        if own and not found:
             raise InputError(
                 f"{own} holds no finished run. It should have a folder for each, named as the run is."
             )
+        self.own = {name: load_record(folder) for name, folder in found.items()}
         self.folders = {profile: _by_name(asset("runs") / profile) for profile in ("paper", "cpu")}
-        self._shown, yours = self.folders["cpu"] | self.folders["paper"] | self.own, set()
-        for name, folder in self.own.items():
-            yours.add(profile := "paper" if load_record(folder).settings.profile == "paper" else "cpu")
-            self.folders[profile][name] = folder
+        self._shown, yours = self.folders["cpu"] | self.folders["paper"] | found, set()
+        for name, record in self.own.items():
+            yours.add(profile := "paper" if record.settings.profile == "paper" else "cpu")
+            self.folders[profile][name] = found[name]
         if yours == {"cpu"}:
             del self.folders["paper"]
+        loaded = {found[name]: record for name, record in self.own.items()}
         self.profiles = {
-            profile: {name: load_record(folder) for name, folder in folders.items()}
+            profile: {name: loaded.get(folder) or load_record(folder) for name, folder in folders.items()}
             for profile, folders in self.folders.items()
         }
         if settings:
