@@ -13,9 +13,9 @@ import torch
 from blastonb.inference.segmentation import Segmenter
 from blastonb.networks.hardware import Mode, best_mode, tune_process
 from blastonb.networks.weights import load_model
-from blastonb.runs import environment
 from blastonb.runs.fit import loss_of, make_optimiser
 from blastonb.runs.loop import train_step
+from blastonb.runs.trainer import environment
 from blastonb.settings import Experiments
 
 CPU = torch.device("cpu")

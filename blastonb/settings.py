@@ -37,7 +37,7 @@ class Settings:
     decay: float  # L2 penalty on the weights
     clip: float  # largest global norm of the gradient
     seed: int
-    score_on: str  # "test", after training on `train` and `tune`; or "tune", after training on `train`
+    score_on: str  # the images to score: "test", "tune" or "ladder"
     checkpoint_every: int
     pretrained: bool = False  # whether the encoder starts from ImageNet weights
     brightness: float = 1.0  # how freely a new first layer may respond to plain brightness, from 0 to 1
@@ -50,6 +50,8 @@ class Settings:
     recalibrate: bool = False  # whether normalisation statistics are measured again when training ends
     miss_weight: float = 0.7  # Tversky's weight on false negatives; false positives get the rest
     teacher: str = ""  # another run, whose probabilities this one learns beside the labels
+    skip_misplaced: bool = False  # whether to leave out the three images whose masks lie beside the embryo
+    tiles: int = 0  # how many of each image's 16 tiles MASS-Net's costly layers train on; 0 for all
 
     def __post_init__(self) -> None:
         positive = ("steps", "batch", "rate", "epsilon", "clip", "checkpoint_every")
@@ -59,10 +61,11 @@ class Settings:
             "brightness": (0 <= self.brightness <= 1, "from 0 to 1"),
             "miss_weight": (0 < self.miss_weight < 1, "between 0 and 1"),
             "copies": (self.copies >= 0, "0 or more"),
+            "tiles": (0 <= self.tiles <= 16, "from 0 to 16"),
             "seed": (isinstance(self.seed, int) and self.seed >= 0, "a whole number from 0"),
             "schedule": (self.schedule in ("constant", "cosine"), "constant or cosine"),
             "optimiser": (self.optimiser in ("adam", "muon"), "adam or muon"),
-            "score_on": (self.score_on in ("test", "tune"), "test or tune"),
+            "score_on": (self.score_on in ("test", "tune", "ladder"), "test, tune or ladder"),
         }
         for key, (holds, rule) in rules.items():
             if not holds:

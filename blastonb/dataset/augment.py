@@ -32,6 +32,7 @@ class Augmentation:
 
     shift: float = 0.0
     window: tuple[float, float] = (1.0, 1.0)
+    light: float = 0.0  # the largest change of contrast, as a share; brightness moves by half as much
 
     def draw(self, count: int, rng: np.random.Generator) -> Tensor:
         "Random affine matrices of shape (count, 2, 3)."
@@ -41,12 +42,19 @@ class Augmentation:
         move = rng.uniform(-1, 1, (count, 2, 1)) * (2 * self.shift + abs(1 - side))
         return torch.tensor(np.concatenate([side * turn * flip, move], axis=2), dtype=torch.float32)
 
+    def relight(self, images: Tensor, rng: np.random.Generator) -> Tensor:
+        "The images (N, 1, H, W), each with its own contrast and brightness."
+        changes = rng.uniform(-self.light, self.light, (2, len(images), 1, 1, 1))
+        contrast, brightness = torch.tensor(changes, dtype=torch.float32, device=images.device)
+        return images + contrast * (images - 0.5) + brightness / 2
+
 
 AUGMENTATIONS = {
     "massnet": Augmentation(shift=0.05),
     "ecsnet": Augmentation(window=(0.85, 1.0)),
     "massnet-wide": Augmentation(shift=0.13),
     "ecsnet-wide": Augmentation(shift=0.05, window=(0.9, 1.25)),
+    "relit": Augmentation(shift=0.05, window=(0.85, 1.2), light=0.25),
 }
 
 # %% ../../nbs/lib/dataset/04_augment.ipynb #warp

@@ -69,7 +69,7 @@ class Mode:
             use_winograd(model)
         return model.to(memory_format=torch.channels_last) if self.channels_last else model  # type: ignore[call-overload]
 
-    def forward(self, model: nn.Module, x: Tensor) -> Tensor:
+    def forward(self, model: Callable[[Tensor], Tensor], x: Tensor) -> Tensor:
         "The prepared model's logits, in float32."
         if self.channels_last:
             x = x.to(memory_format=torch.channels_last)

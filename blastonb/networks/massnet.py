@@ -20,10 +20,10 @@ def _block(prefix: str, layers: dict[str, nn.Module]) -> nn.Sequential:
     return nn.Sequential(OrderedDict((f"{prefix}-{name}", layer) for name, layer in layers.items()))
 
 
-def _scale8() -> nn.Sequential:
+def _scale8(pairs: int) -> nn.Sequential:
     return _block("S8", {
         "Conv-S": conv(16, 32, stride=8, dilation=8),
-        "DWSC": Separable(32, 32, pairs=4),
+        "DWSC": Separable(32, 32, pairs=pairs),
         "Tconv-A": tconv(32, 32),
         "Tconv-B": tconv(32, 32),
         "Tconv-C": tconv(32, 32),
@@ -78,10 +78,10 @@ def _upsampling(inputs: int) -> nn.Sequential:
 class MASSNet(nn.Module):
     "MASS-Net: grey images (N, 1, H, W) from 0 to 1, to logits (N, 5, H, W)."
 
-    def __init__(self, booster: bool = True) -> None:
+    def __init__(self, booster: bool = True, pairs: int = 4) -> None:
         super().__init__()
         self.stem = _block("Input", {"Conv": conv(1, 16, stride=2)})
-        self.paths = nn.ModuleDict({"Scale-8": _scale8(), "Scale-2": _scale2(), "Scale-4": _scale4()})
+        self.paths = nn.ModuleDict({"Scale-8": _scale8(pairs), "Scale-2": _scale2(), "Scale-4": _scale4()})
         if booster:
             self.paths["FBB"] = _booster()
         self.upsampling = _upsampling(288 if booster else 160)

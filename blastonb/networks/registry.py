@@ -30,6 +30,7 @@ class Architecture:
     finds_embryo: bool = False  # whether it learns from scenes, and is applied to a close-up
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
     closed_sheet: bool = False  # whether the two ends of that sheet meet
+    tiles: bool = False  # whether its costly layers can train on tiles
     reconstruction: bool = False  # whether its paper leaves so much open that parts of it are ours
 
 # %% ../../nbs/lib/networks/08_registry.ipynb #entries
@@ -39,6 +40,15 @@ _MASSNET = Architecture(
     cam_layers={"S2-Tconv-B": "paths.Scale-2.S2-Tconv-B"}
     | {name: f"upsampling.{name}" for name in ("US-Conv-A", "US-Conv-B", "US-Tconv-A")},
     min_confidence=0.985,
+    tiles=True,
+)
+_ECSNET = Architecture(
+    f"{_HOME}.ecsnet:ECSNet",
+    predictor="blastonb.inference.predict:cleaned_frame",
+    cam_layers={f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)},
+    loss="generalised-dice",
+    min_confidence=0.88,
+    reconstruction=True,
 )
 _RESUNET = Architecture(
     f"{_HOME}.polarnet:ResUNet",
@@ -67,14 +77,10 @@ _POLARNET2 = replace(
 ARCHITECTURES = {
     "massnet": _MASSNET,
     "massnet-no-fbb": replace(_MASSNET, options={"booster": False}, min_confidence=0.97),
-    "ecsnet": Architecture(
-        f"{_HOME}.ecsnet:ECSNet",
-        predictor="blastonb.inference.predict:cleaned_frame",
-        cam_layers={f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)} | {"Class-Conv": "head.0"},
-        loss="generalised-dice",
-        min_confidence=0.88,
-        reconstruction=True,
-    ),
+    "massnet-8": replace(_MASSNET, options={"pairs": 8}),
+    "ecsnet": replace(_ECSNET, cam_layers={**_ECSNET.cam_layers, "Class-Conv": "head.0"}),
+    "ecsnet-deep": replace(_ECSNET, options={"layout": "deep"}),
+    "ecsnet-broad": replace(_ECSNET, options={"layout": "broad"}),
     "unet": Architecture(f"{_HOME}.classics:UNet"),
     "segnet": Architecture(f"{_HOME}.classics:SegNet"),
     "ternausnet": Architecture(f"{_HOME}.baselines:ternausnet"),

@@ -36,7 +36,8 @@ def augmenter(samples: Sequence[Sample], settings: Settings, device: torch.devic
     def augment(chosen: list[int], rng: np.random.Generator) -> tuple[Tensor, Tensor]:
         originals = [number % len(samples) for number in chosen]
         matrices = fixed[chosen] if settings.copies else recipe.draw(len(chosen), rng)
-        return warp(images[originals], labels[originals], matrices)
+        x, y = warp(images[originals], labels[originals], matrices)
+        return recipe.relight(x, rng), y
 
     return augment
 

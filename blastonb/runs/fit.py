@@ -12,9 +12,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 from torch.optim.swa_utils import update_bn
 from tqdm import tqdm
 
@@ -23,12 +24,14 @@ from ..dataset.digests import digest
 from ..dataset.scenes import Scenes
 from ..files import InputError
 from ..networks.hardware import Mode, best_mode
+from ..networks.massnet import MASSNet
 from .batches import Augmenter, augmenter, batches
 from .checkpoints import Checkpoint, History
 from .loop import adam, learning_rate, train_step
 from .losses import LOSSES, Loss, tversky
 from .muon import Muon
 from .teacher import Teacher
+from .tiles import choose_tiles, cut, logits_of_tiles
 from ..settings import OWN, Settings
 
 # %% ../../nbs/lib/runs/06_fit.ipynb #choices
@@ -90,8 +93,13 @@ def fit(
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate(settings, step) * group.get("share", 1)
             x, y = x.to(device), y.to(device)
+            network: Callable[[Tensor], Tensor] = model
+            if settings.tiles:
+                chosen = choose_tiles(len(x), settings.tiles).to(device)
+                network = partial(logits_of_tiles, cast(MASSNet, model), chosen)
+                y = cut(y[:, None], chosen)[:, 0]
             aim = taught.loss_on(x, loss) if taught else loss
-            error, accuracy = train_step(partial(mode.forward, model), optimiser, x, y, aim, settings.clip)
+            error, accuracy = train_step(partial(mode.forward, network), optimiser, x, y, aim, settings.clip)
             if not math.isfinite(error):
                 raise InputError(f"The loss stopped being a number at step {step + 1}: try a lower rate.")
 

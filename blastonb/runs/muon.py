@@ -33,23 +33,31 @@ class Muon(torch.optim.Adam):
     def __init__(
         self, model: nn.Module, rate: float, epsilon: float, dtype: torch.dtype = torch.float32
     ) -> None:
-        filters = [unit.get_parameter("conv.weight") for unit in model.modules() if isinstance(unit, Unit)]
-        gentle = [p for name, p in model.named_parameters() if "gently_trained" in name]
-        others = [p for p in model.parameters() if not any(p is f for f in (*filters, *gentle))]
-        groups: list[dict[str, Any]] = [{"params": filters}, {"params": others}]
-        groups += [{"params": gentle, "share": 0.05}] * bool(gentle)
+        layers = [unit[0] for unit in model.modules() if isinstance(unit, Unit)]
+        filters = [p for layer in layers for p in layer.parameters() if p.ndim > 1]
+        slowed = [
+            {"params": list(part.parameters()), "share": part.rate_share}
+            for part in model.modules()
+            if hasattr(part, "rate_share")
+        ]
+        taken = set(filters).union(*(group["params"] for group in slowed))
+        others = [p for p in model.parameters() if p not in taken]
+        groups: list[dict[str, Any]] = [{"params": filters}, {"params": others}, *slowed]
         super().__init__(groups, rate, eps=epsilon, foreach=True)
         self.dtype = dtype
 
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         group = self.param_groups[0]
-        for weight in (p for p in group["params"] if p.grad is not None):
-            if not (state := self.state[weight]):
-                state.update(
-                    step=torch.tensor(0.0), momentum=torch.zeros_like(weight)
-                )  # Adam loads no state without a step
-            ahead = weight.grad.lerp(state["momentum"].lerp_(weight.grad, 0.1), 0.9)
+        for weight in group["params"]:
+            if weight.grad is None:
+                continue
+            state = self.state[weight]
+            if not state:
+                state["step"] = torch.tensor(0.0)  # Adam loads no state without one
+                state["momentum"] = torch.zeros_like(weight)
+            momentum = state["momentum"].lerp_(weight.grad, 0.1)  # a running mean of the gradients
+            ahead = weight.grad.lerp(momentum, 0.9)
             change = orthogonalise(ahead.to(self.dtype).flatten(1)).float().reshape(weight.shape)
             length = weight.norm()
             weight -= change * (group["lr"] * length / (change.norm() + 1e-12))
