@@ -37,7 +37,7 @@ records: .venv/.dev
 		folder=blastonb/assets/runs/$(PROFILE)/$$run; \
 		test -f $$folder/record.json || $(BIN)/blastonb train $$run --profile $(PROFILE) --out $$folder || exit; \
 	done
-	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.apps.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
+	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.reproduction.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
 
 ## Open JupyterLab on the tour.
 lab: .venv/.lab

@@ -15,7 +15,7 @@ from folder import COMMAND, timed
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from blastonb.io.receipts import RECEIPT
+from blastonb.io.layout import RECEIPT
 from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
 

@@ -19,14 +19,14 @@ _HOMES = {
     "Segmentation": "inference.segmentation",
     "compare": "tables.comparison",
     "evaluate": "tables.evaluation",
-    "explore": "apps.explorer",
+    "explore": "views.explorer",
     "export_onnx": "networks.onnx",
     "grad_cam": "inference.heat_maps",
     "load_model": "networks.weights",
     "load_record": "records",
     "measure_labels": "analysis.measure",
     "segment": "inference.segmentation",
-    "segment_files": "apps.batch",
+    "segment_files": "batch.run",
 }
 __all__ = list(_HOMES)
 

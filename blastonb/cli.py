@@ -90,8 +90,8 @@ _device = click.option(
 @_scheduler
 def _reproduce(**options: Any) -> None:
     "Regenerate every table and figure of both papers."
-    from blastonb.apps.reproduce import reproduce
     from blastonb.networks.hardware import tune_process
+    from blastonb.reproduction.reproduce import reproduce
 
     tune_process()
     click.echo(f"Open {reproduce(**options, say=click.echo)}")
@@ -137,9 +137,9 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 @_scheduler
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."
-    from blastonb.apps.batch import segment_files
-    from blastonb.apps.results import REPORT_FILE
+    from blastonb.batch.run import segment_files
     from blastonb.networks.hardware import tune_process
+    from blastonb.results.folder import REPORT_FILE
 
     tune_process(training=False)
     table = segment_files(**options)
@@ -252,6 +252,6 @@ def _export(model: str, out: Path) -> None:
 @_device
 def _explain(**options: Any) -> None:
     "Draw Grad-CAM maps of one IMAGE, for each component at four layers."
-    from blastonb.apps.explain import explain
+    from blastonb.views.explain import explain
 
     click.echo(f"Wrote {explain(**options)}")

@@ -87,10 +87,13 @@ website:
           - { section: io, contents: nbs/lib/io/*.ipynb }
           - { section: transforms, contents: nbs/lib/transforms/*.ipynb }
           - { section: analysis, contents: nbs/lib/analysis/*.ipynb }
+          - { section: results, contents: nbs/lib/results/*.ipynb }
           - { section: dataset, contents: nbs/lib/dataset/*.ipynb }
           - { section: networks, contents: nbs/lib/networks/*.ipynb }
           - { section: inference, contents: nbs/lib/inference/*.ipynb }
           - { section: runs, contents: nbs/lib/runs/*.ipynb }
           - { section: tables, contents: nbs/lib/tables/*.ipynb }
           - { section: plots, contents: nbs/lib/plots/*.ipynb }
-          - { section: apps, contents: nbs/lib/apps/*.ipynb }
+          - { section: views, contents: nbs/lib/views/*.ipynb }
+          - { section: batch, contents: nbs/lib/batch/*.ipynb }
+          - { section: reproduction, contents: nbs/lib/reproduction/*.ipynb }

@@ -14,10 +14,10 @@ import pytest
 from distributed import Client, LocalCluster
 
 import blastonb
-from blastonb.apps.sweep import train_all
 from blastonb.dataset import load_dataset
 from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
+from blastonb.reproduction.sweep import train_all
 from blastonb.settings import Experiments
 
 pytestmark = pytest.mark.xdist_group("cluster")

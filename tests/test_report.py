@@ -12,9 +12,9 @@ from playwright.sync_api import expect, sync_playwright
 from scipy.ndimage import gaussian_filter
 
 from blastonb import segment_files
-from blastonb.apps.report import write_report
 from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
+from blastonb.views.report import write_report
 
 ODD_NAME = "<b>#1 & 50%?'胚.png"
 

@@ -18,10 +18,10 @@ import blastonb
 from blastonb import InputError, segment_files
 from blastonb.inference.segmentation import Segmenter
 from blastonb.io.annotations import read_label_map, read_mask
-from blastonb.io.pictures import shows
-from blastonb.io.receipts import LABEL_FILES
+from blastonb.io.layout import LABEL_FILES
 from blastonb.labels import BL, ICM, TE, ZP, label_image, overlay, to_8bit
 from blastonb.phantom import phantom
+from blastonb.results.pictures import shows
 
 PHANTOMS = [phantom(seed, (66, 70)) for seed in range(4)]
 
@@ -36,7 +36,7 @@ def predicted(monkeypatch):
         return blastonb.Segmentation(image, np.roll(labels, int(fast), axis=0), 0.99, "", None)
 
     monkeypatch.setattr(Segmenter, "__call__", look_up)
-    monkeypatch.setattr("blastonb.apps.work.letters_of", lambda *arguments: {"icm_grade": "A"})
+    monkeypatch.setattr("blastonb.batch.work.letters_of", lambda *arguments: {"icm_grade": "A"})
     return seen
 
 

@@ -24,10 +24,11 @@ from ..io.discovery import IMAGE_SUFFIXES, find_images
 from ..io.frames import page_stem, page_title
 from ..io.images import open_frames
 from ..io.labelme import CLASS_NAMES, read_labelme
-from ..io.pictures import saved_labels
+from ..io.layout import DRAWN_FILES, PHOTO_FILE
 from ..io.plausibility import impossible
-from ..io.receipts import DRAWN_FILES, PHOTO_FILE, read_receipt
 from ..labels import BG, CLASSES, COMPONENTS, Labels
+from ..results.pictures import saved_labels
+from ..results.receipts import read_receipt
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #pairing
 _WHOLE = -1  # in place of a class: a file with all of them

@@ -28,10 +28,10 @@ from ..files import PathLike
 from ..geometry import Window
 from .predict import Prediction, predict
 from ..io.images import Source, read_image
-from ..io.pictures import save_pictures
 from ..labels import BG, CLASSES, COMPONENTS, Grey, Labels, overlay
 from ..networks.hardware import Device, best_mode, for_prediction, pick_device
 from ..networks.weights import card_of, load_model, weights_path
+from ..results.pictures import save_pictures
 from ..transforms.resize import at_working_size
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #result

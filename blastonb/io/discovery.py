@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from ..files import InputError, PathLike
-from .receipts import is_ours
+from .layout import is_ours
 
 # %% ../../nbs/lib/io/04_discovery.ipynb #kinds
 IMAGE_SUFFIXES = (
