@@ -4,8 +4,8 @@
 
 # %% auto #0
 __all__ = ['RECORD_FILE', 'ATTENTION_FILE', 'CLEAN_UP_FILE', 'LEARNED_FILE', 'ROBUSTNESS_FILE', 'MORPHOMETRY_FILE', 'GRADES_FILE',
-           'GRADING_FILE', 'RECORD_FORMAT', 'CELLS', 'PACKAGED', 'SHIPPED', 'with_counts', 'matrices_in', 'Record',
-           'load_record']
+           'GRADING_FILE', 'RECORD_FORMAT', 'CELLS', 'PACKAGED_MODELS', 'FEATURED_RUNS', 'with_counts', 'matrices_in',
+           'Record', 'load_record']
 
 # %% ../nbs/lib/06_records.ipynb #imports
 import json
@@ -32,7 +32,7 @@ GRADING_FILE = "grading.json"
 RECORD_FORMAT = 1
 CELLS = [f"{true}_as_{predicted}" for true in CLASSES for predicted in CLASSES]
 
-PACKAGED = {  # the models that ship with weights, and their runs
+PACKAGED_MODELS = {  # the models that ship with weights, and their runs
     "default": "cpu/polarnet2",
     "polarnet2": "cpu/polarnet2",
     "polarnet": "cpu/polarnet",
@@ -41,7 +41,7 @@ PACKAGED = {  # the models that ship with weights, and their runs
     "massnet-paper": "paper/massnet",
     "ecsnet-paper": "paper/ecsnet",
 }
-SHIPPED = ("polarnet2", "massnet", "ecsnet")  # the runs that the figures show, the default model first
+FEATURED_RUNS = ("polarnet2", "massnet", "ecsnet")  # the runs that the figures show, the default first
 
 
 def with_counts(images: pd.DataFrame, matrices: np.ndarray) -> pd.DataFrame:
@@ -84,7 +84,7 @@ class Record:
 def load_record(folder: PathLike) -> Record:
     "The record in a run's folder, or that of a packaged model or run, such as 'massnet' or 'unet'."
     name, folder = str(folder), Path(folder).expanduser()
-    packaged = asset("runs") / PACKAGED.get(name, f"cpu/{name}")
+    packaged = asset("runs") / PACKAGED_MODELS.get(name, f"cpu/{name}")
     if not (folder / RECORD_FILE).exists() and folder.name == name and (packaged / RECORD_FILE).exists():
         folder = packaged
     try:

@@ -17,7 +17,7 @@ import blastonb
 from blastonb.files import asset
 from blastonb.metrics import mean_jaccard
 from blastonb.networks.weights import weights_path
-from blastonb.records import PACKAGED
+from blastonb.records import PACKAGED_MODELS
 from blastonb.settings import Experiments
 from blastonb.tables.readme import with_current_tables
 
@@ -71,7 +71,7 @@ def test_compared_runs_differ_only_in_method_and_seed(profile):
     assert others and all(other == first for other in others)
 
 
-@pytest.mark.parametrize("name", PACKAGED)
+@pytest.mark.parametrize("name", PACKAGED_MODELS)
 def test_weights_and_record_belong_together(name):
     record = blastonb.load_record(weights_path(name).parent)
     with safe_open(weights_path(name), "pt") as file:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from ..files import asset
-from ..records import GRADING_FILE, PACKAGED
+from ..records import GRADING_FILE, PACKAGED_MODELS
 
 # %% ../../nbs/lib/analysis/04_grades.ipynb #ratios
 def expansion_ratios(measured: Any) -> np.ndarray:
@@ -29,7 +29,8 @@ def expansion_ratios(measured: Any) -> np.ndarray:
 # %% ../../nbs/lib/analysis/04_grades.ipynb #model
 @cache
 def _packaged() -> dict[str, list]:
-    return json.loads((asset("runs") / PACKAGED["default"] / GRADING_FILE).read_bytes())["expansion"]
+    path = asset("runs") / PACKAGED_MODELS["default"] / GRADING_FILE
+    return json.loads(path.read_bytes())["expansion"]
 
 
 def grade(ratios: np.ndarray, model: Mapping[str, list]) -> tuple[np.ndarray, np.ndarray]:

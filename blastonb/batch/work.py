@@ -23,7 +23,7 @@ from ..io.frames import Frame, page_title
 from ..io.images import choose_page, open_frames
 from ..networks.hardware import Device
 from ..networks.weights import weights_path
-from ..records import PACKAGED
+from ..records import PACKAGED_MODELS
 from ..results.pictures import pictures
 from ..results.receipts import Receipt, labels_digest
 
@@ -108,5 +108,5 @@ def job_for(model: PathLike, device: Device, fast: bool) -> Job:
     "The job, with a name for the model that holds on any computer that shares these files."
     path = weights_path(model).resolve()
     made = {"version": __version__, "weights": _digest(path, path.stat().st_mtime_ns), "fast": fast}
-    packaged = isinstance(model, str) and model in PACKAGED
+    packaged = isinstance(model, str) and model in PACKAGED_MODELS
     return Job(model if packaged else path, Path(model).name or Path(model).resolve().name, device, made)

@@ -21,7 +21,7 @@ from torch import Tensor, nn
 from ..files import InputError, PathLike, asset, atomic
 from .preparation import centre_input
 from .registry import Architecture, architecture, build_network
-from ..records import PACKAGED
+from ..records import PACKAGED_MODELS
 from ..settings import OWN
 
 # %% ../../nbs/lib/networks/09_weights.ipynb #card
@@ -77,14 +77,14 @@ def save_model(model: nn.Module, card: Card, path: Path) -> str:
 # %% ../../nbs/lib/networks/09_weights.ipynb #weights-path
 def weights_path(name_or_path: PathLike) -> Path:
     "The weights file of a packaged model, of a run's folder, or the file itself."
-    if isinstance(name_or_path, str) and name_or_path in PACKAGED:
-        return asset("runs") / PACKAGED[name_or_path] / WEIGHTS_FILE
+    if isinstance(name_or_path, str) and name_or_path in PACKAGED_MODELS:
+        return asset("runs") / PACKAGED_MODELS[name_or_path] / WEIGHTS_FILE
     if not isinstance(name_or_path, str | os.PathLike):
         raise InputError(f"A model is given by its name or path, not as a {type(name_or_path).__name__}.")
     path = Path(name_or_path).expanduser()
     if not path.exists():
         raise InputError(
-            f"Unknown model '{name_or_path}': it is not one of {', '.join(PACKAGED)}, nor a path."
+            f"Unknown model '{name_or_path}': it is not one of {', '.join(PACKAGED_MODELS)}, nor a path."
         )
     if path.is_dir() and not (path / WEIGHTS_FILE).exists():
         raise InputError(f"{path} holds no {WEIGHTS_FILE}, so it is not a finished run.")

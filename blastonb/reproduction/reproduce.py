@@ -31,7 +31,7 @@ from blastonb.records import (
     MORPHOMETRY_FILE,
     RECORD_FILE,
     ROBUSTNESS_FILE,
-    SHIPPED,
+    FEATURED_RUNS,
 )
 from .sweep import train_all
 from ..settings import Experiments
@@ -84,7 +84,7 @@ def complete_records(
     experiments: Experiments | None = None,
 ) -> None:
     "Add the further tables, such as those on attention and robustness, to the records that lack them."
-    samples, default = samples or load_dataset(data), runs / SHIPPED[0]
+    samples, default = samples or load_dataset(data), runs / FEATURED_RUNS[0]
     grades = None if is_synthetic(samples) else read_grades(data)
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples, device)
@@ -96,7 +96,7 @@ def complete_records(
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
     if default.exists() and grades is not None and not (default / GRADING_FILE).exists():
         record_grading(default, samples, grades, experiments or Experiments(), device)
-    for run in (runs / name for name in SHIPPED):
+    for run in (runs / name for name in FEATURED_RUNS):
         if run.exists() and not (run / ROBUSTNESS_FILE).exists():
             record_robustness(run, samples, device)
 
@@ -176,9 +176,9 @@ def reproduce(
         complete_records(folder / "runs" / profile, data, device, samples, experiments)
 
     runs = Runs(own := _own_runs(folder, profile), settings)
-    for name in SHIPPED:
+    for name in FEATURED_RUNS:
         load_model(runs / name)  # here, damage gets one sentence and not a notebook's traceback
-    checks = [check_record(runs / name, samples, device) for name in SHIPPED if samples]
+    checks = [check_record(runs / name, samples, device) for name in FEATURED_RUNS if samples]
     for line in checks:
         say(line)
     if private:
