@@ -10,6 +10,7 @@ import torch
 from scipy import ndimage
 
 import blastonb
+from blastonb.analysis.checks import Check
 from blastonb.dataset import with_role
 from blastonb.dataset.cells import without_cavity
 from blastonb.dataset.disturbances import disturb
@@ -44,9 +45,9 @@ def test_an_embryo_in_a_well(segment):
 
 
 def test_two_embryos_and_part_of_one(segment):
-    assert "more than one" in segment(np.hstack([IMAGE, IMAGE[::-1]])).reason
+    assert Check.SEVERAL_EMBRYOS in segment(np.hstack([IMAGE, IMAGE[::-1]])).failed
     for columns in (70, 100):
-        assert "cut by the frame" in segment(IMAGE[:, columns:]).reason
+        assert Check.CUT in segment(IMAGE[:, columns:]).failed
 
 
 @pytest.mark.parametrize(
@@ -83,17 +84,14 @@ def test_the_recorded_robustness(root):
 def test_real_embryos_that_are_cut(real_samples):
     for sample in with_role(real_samples, "tune")[:8]:
         columns = np.flatnonzero(sample.labels.any(axis=0))
-        assert (
-            "cut by the frame"
-            in blastonb.segment(sample.image[:, columns[len(columns) // 6] :], fast=True).reason
-        )
+        assert Check.CUT in blastonb.segment(sample.image[:, columns[len(columns) // 6] :], fast=True).failed
 
 
 def test_real_embryos_with_their_cavity_filled(real_samples):
     for sample in with_role(real_samples, "tune")[:4]:
         pair = (resize(sample.image, 340)[0, 0].numpy(), resize_labels(sample.labels, 340)[0, 0].numpy())
         filled = without_cavity(pair, np.random.default_rng(0))[0]
-        assert "no cavity" in blastonb.segment(filled.clip(0, 1), fast=True).reason
+        assert Check.NO_CAVITY in blastonb.segment(filled.clip(0, 1), fast=True).failed
 
 
 def test_no_seam_at_nine_o_clock():
@@ -153,4 +151,4 @@ def test_hernias_are_told_from_loose_cells(real_samples, change, stage):
 
 def test_blurred_real_embryos_are_out_of_focus(real_samples):
     for sample in with_role(real_samples, "tune")[:8]:
-        assert "out of focus" in blastonb.segment(ndimage.gaussian_filter(sample.image, 4)).reason
+        assert Check.OUT_OF_FOCUS in blastonb.segment(ndimage.gaussian_filter(sample.image, 4)).failed

@@ -11,7 +11,8 @@ from scipy.ndimage import gaussian_filter
 from torch import nn
 
 import blastonb
-from blastonb.analysis.review import review_reasons
+from blastonb.analysis.checks import Check
+from blastonb.analysis.review import review
 from blastonb.dataset import load_dataset, with_role
 from blastonb.dataset.digests import digest
 from blastonb.inference.segmentation import Segmenter
@@ -50,14 +51,16 @@ def test_an_unpacked_folder_reads_like_the_zip(real_data, real_samples):
 
 def test_annotations_pass_the_review(real_samples):
     samples = with_role(real_samples, "train", "tune")
-    assert np.mean([not review_reasons(sample.image, sample.labels, 1) for sample in samples]) > 0.95
+    assert np.mean([not review(sample.image, sample.labels, 1).failed for sample in samples]) > 0.95
 
 
 @pytest.mark.parametrize("model", ["massnet", "ecsnet"])
 def test_familiar_images_are_ok_and_blurred_ones_are_not(real_samples, model):
     images = [sample.image for sample in with_role(real_samples, "tune")]
     assert np.mean([blastonb.segment(image, model).status == "ok" for image in images]) > 0.8
-    assert all("blurred" in blastonb.segment(gaussian_filter(image, 3), model).reason for image in images[:5])
+    assert all(
+        Check.BLURRED in blastonb.segment(gaussian_filter(image, 3), model).failed for image in images[:5]
+    )
 
 
 @pytest.mark.parametrize("model", ["default", "massnet", "ecsnet", "massnet-paper", "ecsnet-paper"])

@@ -33,7 +33,7 @@ def predicted(monkeypatch):
 
     def look_up(self, image, fast=False):
         seen.append(labels := next(truth for known, truth in PHANTOMS if np.allclose(known, image)))
-        return blastonb.Segmentation(image, np.roll(labels, int(fast), axis=0), 0.99, "", None)
+        return blastonb.Segmentation(image, np.roll(labels, int(fast), axis=0), 0.99, (), None)
 
     monkeypatch.setattr(Segmenter, "__call__", look_up)
     monkeypatch.setattr("blastonb.batch.work.letters_of", lambda *arguments: {"icm_grade": "A"})
@@ -244,7 +244,7 @@ def test_saving_again_is_no_correction(first):
 
 
 def test_save_replaces_only_its_own_untouched_files(first):
-    one, other = (blastonb.Segmentation(*PHANTOMS[seed], 1, "", None) for seed in (0, 1))
+    one, other = (blastonb.Segmentation(*PHANTOMS[seed], 1, (), None) for seed in (0, 1))
     other.save("mine")
     one.save("mine")
     one.save("out/e1")

@@ -9,7 +9,7 @@ __all__ = ['Segmentation', 'Segmenter', 'segmenter_for', 'segment']
 import math
 from copy import deepcopy
 from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
@@ -19,11 +19,12 @@ from PIL import Image
 from torch import nn
 from torch.nn import functional as F
 
+from ..analysis.checks import Check, reason_for
 from ..analysis.focus import focus_of
 from ..analysis.grades import expansion_of
 from ..analysis.measure import Scale, measure_at
-from ..analysis.review import NO_EMBRYO, review_reasons
-from ..analysis.stage import stage_of
+from ..analysis.review import review
+from ..analysis.stage import Stage
 from ..files import PathLike
 from ..geometry import Window
 from .predict import Prediction, predict
@@ -40,15 +41,17 @@ class Segmentation:
     """What `segment` returns. In a notebook it displays as an overlay.
 
     It has the grey `image`, its `labels`, the `confidence` (the mean probability of the embryo's labels),
-    the `reason` for a review, which is empty if there is none, and the `focus` of the embryo's rim.
+    the checks that it `failed`, the `focus` of the embryo's rim, and its `stage`, which is 'blastocyst',
+    'hatching', 'collapsed', 'no cavity' or 'no embryo'.
     """
 
     image: Grey = field(repr=False)
     labels: Labels = field(repr=False)
     confidence: float
-    reason: str
+    failed: tuple[Check, ...]
     view: Prediction = field(repr=False)
     focus: float = math.nan
+    stage: Stage = "blastocyst"
 
     @property
     def probabilities(self) -> np.ndarray:
@@ -69,21 +72,21 @@ class Segmentation:
 
     @property
     def status(self) -> str:
-        "'ok', or 'review' if there is a reason for doubt."
-        return "review" if self.reason else "ok"
+        "'ok', or 'review' if a check failed."
+        return "review" if self.failed else "ok"
 
-    @cached_property
-    def stage(self) -> str:
-        "'blastocyst', 'hatching', 'collapsed', 'no cavity' or 'no embryo'."
-        if not self.reason:
-            return "blastocyst"  # every other stage is a reason
-        return "no embryo" if self.reason.startswith(NO_EMBRYO) else stage_of(self.labels)
+    @property
+    def reason(self) -> str:
+        "Why the result needs a review, in sentences. It is empty if the status is 'ok'."
+        return reason_for(self.failed)
 
     @property
     def expansion(self) -> tuple[int, float] | None:
         "Gardner's expansion number and its probability, for research. None unless the status is 'ok'."
+        if self.failed:
+            return None
         grades, chances = expansion_of(self.measure())
-        return None if self.reason or np.isnan(grades[0]) else (int(grades[0]), float(chances[0]))
+        return None if np.isnan(grades[0]) else (int(grades[0]), float(chances[0]))
 
     @property
     def masks(self) -> dict[str, np.ndarray]:
@@ -106,8 +109,9 @@ class Segmentation:
         save_pictures(Path(folder), self.image, self.labels)
 
     def _repr_png_(self) -> bytes:
-        (picture := self.overlay()).thumbnail((512, 512))
-        picture.save(file := BytesIO(), "PNG")
+        picture, file = self.overlay(), BytesIO()
+        picture.thumbnail((512, 512))
+        picture.save(file, "PNG")
         return file.getvalue()
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #enlarged
@@ -136,7 +140,8 @@ class Segmenter:
         view = predict(self.model, image, self.mode, fast)
         probability, best = view.logits.softmax(dim=0).max(dim=0)
         confidence = float(probability[best != BG].mean().nan_to_num(0))
-        reasons = review_reasons(
+        focus = focus_of(image, view.labels)
+        stage, failed = review(
             image,
             view.labels,
             confidence,
@@ -144,9 +149,9 @@ class Segmenter:
             self.card.min_confidence,
             self.card.adapted,
             view.overview,
-            focus := focus_of(image, view.labels),
+            focus,
         )
-        return Segmentation(image, view.labels, confidence, " ".join(reasons), view, focus)
+        return Segmentation(image, view.labels, confidence, failed, view, focus, stage)
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #segment
 _LOADING = Lock()

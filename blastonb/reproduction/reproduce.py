@@ -26,12 +26,12 @@ from ..plots.gallery import write_index
 from blastonb.records import (
     ATTENTION_FILE,
     CLEAN_UP_FILE,
+    FEATURED_RUNS,
     GRADING_FILE,
     LEARNED_FILE,
     MORPHOMETRY_FILE,
     RECORD_FILE,
     ROBUSTNESS_FILE,
-    FEATURED_RUNS,
 )
 from .sweep import train_all
 from ..settings import Experiments

@@ -13,9 +13,9 @@ import numpy as np
 import pandas as pd
 from natsort import natsort_keygen
 
+from ..analysis.checks import NOT_MEASURABLE
 from ..analysis.events import Film, cavity_from, collapses, expansion_rate, largest_diameter
 from ..analysis.focus import MIN_FOCUS
-from ..analysis.review import NOT_MEASURABLE
 
 # %% ../../nbs/lib/results/06_embryos.ipynb #identity
 def identity(table: pd.DataFrame) -> list[str]:
@@ -105,7 +105,7 @@ def _films(best: pd.DataFrame) -> Iterator[tuple[int, np.ndarray, Film, str, str
     usable = (
         seen
         & ~(values["focus"] < MIN_FOCUS)
-        & ~best["reason"].str.contains("|".join(NOT_MEASURABLE), na=False).to_numpy()
+        & ~best["reason"].str.contains("|".join(c.sentence for c in NOT_MEASURABLE), na=False).to_numpy()
     )
     for number, rows in best.groupby("_embryo").indices.items():
         if len(rows := rows[np.isfinite(values["time"][rows])]):

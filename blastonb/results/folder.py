@@ -18,10 +18,10 @@ from itertools import chain, count
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from ..analysis.checks import reason_for
 from ..analysis.focus import focus_of
 from ..analysis.measure import Scale, measure_at
-from ..analysis.review import review_reasons
-from ..analysis.stage import stage_of
+from ..analysis.review import review
 from ..files import InputError
 from ..geometry import working_stride
 from ..io.discovery import ImageFile
@@ -84,9 +84,9 @@ def _row_for(labels: Labels, image: Grey | None, scale: Scale, earlier: Row, cor
     row = {key: value for key, value in row.items() if not re.search("_(px|um)2?$", key)}
     if corrected:
         coarse = labels[:: working_stride(labels), :: working_stride(labels)]
-        reason = " ".join(review_reasons(None, coarse, 1, embryos=1, focus=row.get("focus", math.nan)))
+        stage, failed = review(None, coarse, 1, embryos=1, focus=row.get("focus", math.nan))
         row = {key: value for key, value in row.items() if key not in ("confidence", "icm_grade", "te_grade")}
-        row |= {"status": "review" if reason else "ok", "reason": reason, "stage": stage_of(coarse)}
+        row |= {"status": "review" if failed else "ok", "reason": reason_for(failed), "stage": stage}
     return row | measure_at(str(row.get("stage")), labels, scale)
 
 
