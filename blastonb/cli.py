@@ -160,7 +160,7 @@ def _print_scores(table: Any, what: str) -> None:
 
 
 def _print_run(record: Any) -> None:
-    from blastonb.tables.evaluation import score_table
+    from blastonb.runs.evaluation import score_table
 
     settings, table = record.settings, score_table(record.matrices, list(record.images["group"]))
     if "held_out" in record.log:
@@ -219,7 +219,7 @@ def _train(
 @_device
 def _evaluate(**options: Any) -> None:
     "Score a model on the data set's test images, or on a folder of your own."
-    from blastonb.tables.evaluation import evaluate
+    from blastonb.runs.evaluation import evaluate
 
     table = evaluate(**options)
     if (about := table.loc["pooled"])["left_out"]:

@@ -50,7 +50,7 @@ class ConvNeXtEncoder(nn.Module):
         self.first = conv(1, 32, stride=2)
         options = {"features_only": True, "out_indices": (0, 1, 2), "drop_path_rate": 0.2}
         self.gently_trained = from_timm("convnext_tiny.fb_in22k_ft_in1k", pretrained, **options)
-        self.gently_trained.rate_share = 0.05  # for Muon, so that it keeps what it knows
+        self.gently_trained.rate_share = 0.05  # type: ignore[assignment]  # so that Muon leaves it what it knows
 
     def forward(self, x: Tensor) -> list[Tensor]:
         return [self.first(x), *self.gently_trained(x)]

@@ -31,6 +31,7 @@ class Architecture:
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
     closed_sheet: bool = False  # whether the two ends of that sheet meet
     tiles: bool = False  # whether its costly layers can train on tiles
+    compiles: bool = False  # whether it has been trained under `torch.compile`
     reconstruction: bool = False  # whether its paper leaves so much open that parts of it are ours
 
 # %% ../../nbs/lib/networks/08_registry.ipynb #entries
@@ -41,6 +42,7 @@ _MASSNET = Architecture(
     | {name: f"upsampling.{name}" for name in ("US-Conv-A", "US-Conv-B", "US-Tconv-A")},
     min_confidence=0.985,
     tiles=True,
+    compiles=True,
 )
 _ECSNET = Architecture(
     f"{_HOME}.ecsnet:ECSNet",
@@ -48,6 +50,7 @@ _ECSNET = Architecture(
     cam_layers={f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)},
     loss="generalised-dice",
     min_confidence=0.88,
+    compiles=True,
     reconstruction=True,
 )
 _RESUNET = Architecture(
@@ -81,7 +84,7 @@ ARCHITECTURES = {
     "ecsnet": replace(_ECSNET, cam_layers={**_ECSNET.cam_layers, "Class-Conv": "head.0"}),
     "ecsnet-deep": replace(_ECSNET, options={"layout": "deep"}),
     "ecsnet-broad": replace(_ECSNET, options={"layout": "broad"}),
-    "unet": Architecture(f"{_HOME}.classics:UNet"),
+    "unet": Architecture(f"{_HOME}.classics:UNet", compiles=True),
     "segnet": Architecture(f"{_HOME}.classics:SegNet"),
     "ternausnet": Architecture(f"{_HOME}.baselines:ternausnet"),
     "pspnet": Architecture(f"{_HOME}.baselines:pspnet"),

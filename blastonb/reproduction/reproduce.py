@@ -27,6 +27,7 @@ from blastonb.records import (
     ATTENTION_FILE,
     CLEAN_UP_FILE,
     FEATURED_RUNS,
+    FLIPS_FILE,
     GRADING_FILE,
     LEARNED_FILE,
     MORPHOMETRY_FILE,
@@ -34,13 +35,13 @@ from blastonb.records import (
     ROBUSTNESS_FILE,
 )
 from .sweep import train_all
+from ..runs.attention import record_attention
+from ..runs.grading import record_grading
+from ..runs.later_clean_up import record_clean_up
+from ..runs.rescoring import check_record, record_flips, record_learned
+from ..runs.robustness import record_robustness
+from ..runs.validation import record_validation
 from ..settings import Experiments
-from ..tables.agreement import record_validation
-from ..tables.cam_overlap import record_attention
-from ..tables.examples import check_record, record_learned
-from ..tables.grading import record_grading
-from ..tables.later_clean_up import record_clean_up
-from ..tables.robustness import record_robustness
 from ..tables.sources import Runs
 
 # %% ../../nbs/lib/reproduction/00_reproduce.ipynb #run-notebook
@@ -88,8 +89,9 @@ def complete_records(
     grades = None if is_synthetic(samples) else read_grades(data)
     if not (runs / "massnet" / ATTENTION_FILE).exists():
         record_attention(runs / "massnet", samples, device)
+    further = {CLEAN_UP_FILE: record_clean_up, LEARNED_FILE: record_learned, FLIPS_FILE: record_flips}
     for run in (runs / name for name in PAPERS):
-        for name, add in [(CLEAN_UP_FILE, record_clean_up), (LEARNED_FILE, record_learned)]:
+        for name, add in further.items():
             if not (run / name).exists():
                 add(run, samples, device)
     if default.exists() and not (default / MORPHOMETRY_FILE).exists():

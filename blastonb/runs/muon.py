@@ -35,7 +35,7 @@ class Muon(torch.optim.Adam):
     ) -> None:
         layers = [unit[0] for unit in model.modules() if isinstance(unit, Unit)]
         filters = [p for layer in layers for p in layer.parameters() if p.ndim > 1]
-        slowed = [
+        slowed: list[dict[str, Any]] = [
             {"params": list(part.parameters()), "share": part.rate_share}
             for part in model.modules()
             if hasattr(part, "rate_share")

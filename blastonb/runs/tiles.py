@@ -31,7 +31,7 @@ def cut(maps: Tensor, chosen: Tensor) -> Tensor:
     return tiles.flatten(0, 1).permute(0, 3, 1, 2)
 
 # %% ../../nbs/lib/runs/11_tiles.ipynb #forward
-def logits_of_tiles(model: MASSNet, chosen: Tensor, x: Tensor) -> Tensor:
+def logits_of_tiles(model: MASSNet, x: Tensor, chosen: Tensor) -> Tensor:
     "MASS-Net's logits for the chosen tiles of images whose sides are multiples of 16."
     features = model.stem(x - getattr(model, "input_mean", 0))
     results = []

@@ -18,7 +18,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
 from cpuinfo import get_cpu_info
 from torch import nn
@@ -39,9 +38,9 @@ from ..networks.weights import WEIGHTS_FILE, Card, backbone, card_of, checksum, 
 from ..records import RECORD_FILE, Record, load_record
 from .brightness import damped_brightness
 from .checkpoints import History
-from .fit import fit, training_mode
+from .fit import compiles, fit, training_mode
 from .losses import LOSSES, Loss
-from .scoring import score
+from .scoring import listed, score
 from .sides import sides
 from ..settings import OWN, Experiments, Settings, differences
 
@@ -187,6 +186,7 @@ def train_run(
 
     counts = {"synthetic": is_synthetic(samples), "trained": len(learn), "scored": len(held_out)}
     facts |= _facts(model, history) | environment(target, training_mode(settings, target))
+    facts["hardware"]["mode"]["compiled"] = compiles(settings, target)
     facts |= {
         "data": {"sha256": data, **counts},
         "weights_sha256": save_model(model, card, folder / WEIGHTS_FILE),
@@ -194,7 +194,6 @@ def train_run(
     saved = load_model(folder, deepcopy(network)).to(target)
     if (views := predict(saved, held_out[0].image).views) > 1:
         facts |= {"views": views, "fast": _summed(saved, held_out, fast=True)}
-    images = pd.DataFrame([(sample.name, sample.group) for sample in held_out], columns=["image", "group"])
-    Record(settings, facts, history.table(), images, score(saved, held_out)).save(folder)
+    Record(settings, facts, history.table(), listed(held_out), score(saved, held_out)).save(folder)
     (folder / CHECKPOINT_FILE).unlink()
     return load_record(folder)

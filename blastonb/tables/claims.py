@@ -16,12 +16,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..labels import CLASSES
-from ..metrics import pooled
-from ..records import Record
-from ..settings import Experiments, Settings
-from . import reported
-from blastonb.tables.intervals import (
+from blastonb.intervals import (
     ALL_CLASSES,
     Estimate,
     bootstrap,
@@ -30,6 +25,11 @@ from blastonb.tables.intervals import (
     seed_variance,
     with_seed_luck,
 )
+from ..labels import CLASSES
+from ..metrics import pooled
+from ..records import Record
+from ..settings import Experiments, Settings
+from . import reported
 from .results import COMPARISONS
 from .sources import Runs, common_profile, shared_records
 

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ..intervals import Estimate, average, bootstrap, by_cycle, interval
 from ..labels import CLASSES
 from ..metrics import overlap, pooled
 from ..records import CLEAN_UP_FILE, LEARNED_FILE, load_record, matrices_in
 from . import budget_name, reported
-from .intervals import Estimate, average, bootstrap, by_cycle, interval
 from .results import COMPARISONS
 from .sources import Runs, common_profile, shared_records
 

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..intervals import average
 from ..labels import CLASSES
 from ..metrics import mean_jaccard, per_image, pooled
 from ..networks.registry import architecture
 from ..records import Record
 from ..settings import Experiments
 from . import SCORES, describe_budget, reported
-from .intervals import average
 from .sources import Runs, common_profile, shared_recipes, shared_records
 
 # %% ../../nbs/lib/tables/03_results.ipynb #row
