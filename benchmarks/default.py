@@ -11,8 +11,8 @@ import torch
 from speed import seconds
 
 from blastonb.inference.segmentation import Segmenter
-from blastonb.networks.hardware import tune_process
 from blastonb.networks.massnet import MASSNet
+from blastonb.networks.process import tune_process
 from blastonb.networks.weights import load_model
 from blastonb.phantom import phantom
 

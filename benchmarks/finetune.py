@@ -11,7 +11,7 @@ from scipy import ndimage
 
 from blastonb.dataset import Sample, load_dataset, with_role
 from blastonb.metrics import mean_jaccard
-from blastonb.networks.hardware import tune_process
+from blastonb.networks.process import tune_process
 from blastonb.networks.weights import weights_path
 from blastonb.records import load_record
 from blastonb.runs import train_run

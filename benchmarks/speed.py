@@ -11,7 +11,8 @@ import pandas as pd
 import torch
 
 from blastonb.inference.segmentation import Segmenter
-from blastonb.networks.hardware import Mode, best_mode, tune_process
+from blastonb.networks.modes import Mode, best_mode
+from blastonb.networks.process import tune_process
 from blastonb.networks.weights import load_model
 from blastonb.runs.fit import loss_of, make_optimiser
 from blastonb.runs.loop import train_step

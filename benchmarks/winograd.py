@@ -5,8 +5,10 @@ from functools import partial
 import torch
 from speed import seconds
 
-from blastonb.networks.hardware import Mode, fold_normalisation, tune_process
+from blastonb.networks.folding import fold_normalisation
 from blastonb.networks.massnet import MASSNet
+from blastonb.networks.modes import Mode
+from blastonb.networks.process import tune_process
 from blastonb.runs.loop import train_step
 from blastonb.runs.losses import tversky
 

@@ -90,7 +90,7 @@ _device = click.option(
 @_scheduler
 def _reproduce(**options: Any) -> None:
     "Regenerate every table and figure of both papers."
-    from blastonb.networks.hardware import tune_process
+    from blastonb.networks.process import tune_process
     from blastonb.reproduction.reproduce import reproduce
 
     tune_process()
@@ -138,7 +138,7 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."
     from blastonb.batch.run import segment_files
-    from blastonb.networks.hardware import tune_process
+    from blastonb.networks.process import tune_process
     from blastonb.results.folder import REPORT_FILE
 
     tune_process(training=False)
@@ -204,7 +204,7 @@ def _train(
         )
 
     from blastonb.dataset.folders import load_samples
-    from blastonb.networks.hardware import tune_process
+    from blastonb.networks.process import tune_process
     from blastonb.runs import train_run
 
     tune_process()

@@ -19,7 +19,7 @@ from blastonb.dataset.digests import fingerprint
 from blastonb.files import asset
 from blastonb.labels import COMPONENTS, ICM
 from blastonb.metrics import mean_jaccard
-from blastonb.networks.hardware import pick_device
+from blastonb.networks.devices import pick_device
 from blastonb.plots.panels import training_curves
 from blastonb.runs import train_run
 from blastonb.runs.losses import focal

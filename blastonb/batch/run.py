@@ -32,7 +32,7 @@ from ..io.frames import Frame
 from ..io.images import open_frames
 from ..io.layout import PHOTO_FILE, TABLE_STATE
 from ..io.names import Pattern, place_of
-from ..networks.hardware import Device
+from ..networks.devices import Device
 from ..pools import Pool, open_pool
 from blastonb.results.folder import (
     PASSED_OVER_FILE,

@@ -21,7 +21,7 @@ from ..inference.letters import letters_of
 from ..inference.segmentation import segmenter_for
 from ..io.frames import Frame, page_title
 from ..io.images import choose_page, open_frames
-from ..networks.hardware import Device
+from ..networks.devices import Device
 from ..networks.weights import weights_path
 from ..records import PACKAGED_MODELS
 from ..results.pictures import pictures

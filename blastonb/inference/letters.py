@@ -19,7 +19,7 @@ from ..analysis.grades import grade
 from ..geometry import Window, working_stride
 from .predict import PLAIN, Prediction
 from ..labels import CLASSES, ICM, TE, Grey
-from ..networks.hardware import Mode
+from ..networks.modes import Mode
 from ..networks.polarnet import relative_contrast
 from ..networks.weights import backbone, card_of
 from ..records import GRADING_FILE

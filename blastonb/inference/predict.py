@@ -18,7 +18,7 @@ from torch.nn import functional as F
 from ..geometry import Window
 from ..labels import Grey, Labels
 from ..networks.ecsnet import clean_up
-from ..networks.hardware import Mode
+from ..networks.modes import Mode
 from ..networks.registry import architecture
 from ..networks.weights import card_of
 from ..transforms.resize import resize

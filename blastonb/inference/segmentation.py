@@ -30,7 +30,9 @@ from ..geometry import Window
 from .predict import Prediction, predict
 from ..io.images import Source, read_image
 from ..labels import BG, CLASSES, COMPONENTS, Grey, Labels, overlay
-from ..networks.hardware import Device, best_mode, for_prediction, pick_device
+from ..networks.devices import Device, pick_device
+from ..networks.folding import for_prediction
+from ..networks.modes import best_mode
 from ..networks.weights import card_of, load_model, weights_path
 from ..results.pictures import save_pictures
 from ..transforms.resize import at_working_size

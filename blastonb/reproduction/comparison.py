@@ -17,7 +17,7 @@ from torch import nn
 from ..dataset import Sample, with_role
 from ..dataset.folders import load_samples
 from ..files import InputError, PathLike, atomic, refuse_foreign, write_file
-from ..networks.hardware import Device
+from ..networks.devices import Device
 from ..networks.weights import checksum
 from ..records import RECORD_FILE, Record
 from ..runs import train_run

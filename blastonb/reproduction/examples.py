@@ -16,7 +16,7 @@ from ..dataset import PHANTOMS, Sample, load_dataset
 from ..files import InputError, PathLike
 from ..inference.predict import predict
 from ..metrics import confusion, jaccard, mean_jaccard
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..phantom import phantom
 from ..records import Record, load_record

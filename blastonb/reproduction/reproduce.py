@@ -20,7 +20,7 @@ from traitlets.config import Config
 from ..dataset import PHANTOMS, Sample, is_synthetic, load_dataset
 from ..dataset.archive import read_grades
 from ..files import InputError, PathLike, asset, refuse_foreign, write_file
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..plots.gallery import write_index
 from blastonb.records import (

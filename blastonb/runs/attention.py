@@ -17,7 +17,7 @@ from tqdm import tqdm
 from ..dataset import Sample, with_role
 from ..inference.heat_maps import input_heat
 from ..labels import CLASSES, COMPONENTS
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..records import ATTENTION_FILE, write_table
 

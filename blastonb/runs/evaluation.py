@@ -19,7 +19,7 @@ from ..files import InputError, PathLike
 from ..intervals import interval
 from ..labels import CLASSES
 from ..metrics import per_image, pooled
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import card_of, load_model
 from .scoring import score, unseen
 

@@ -23,8 +23,8 @@ from ..dataset import Sample
 from ..dataset.digests import digest
 from ..dataset.scenes import Scenes
 from ..files import InputError
-from ..networks.hardware import Mode, best_mode
 from ..networks.massnet import MASSNet
+from ..networks.modes import Mode, best_mode
 from ..networks.registry import architecture
 from .batches import Augmenter, augmenter, batches
 from .checkpoints import Checkpoint, History

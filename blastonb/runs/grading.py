@@ -27,7 +27,7 @@ from ..files import write_file
 from ..inference.letters import textures
 from ..inference.predict import Prediction, predict
 from ..intervals import Estimate, bootstrap, by_cycle
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..records import GRADING_FILE, load_record
 from . import train_run

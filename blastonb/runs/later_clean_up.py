@@ -19,7 +19,7 @@ from ..dataset import Sample, with_role
 from ..geometry import filled, regions
 from ..inference.predict import predict
 from ..labels import BG, BL, CLASSES, ICM, ZP
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..records import CLEAN_UP_FILE, load_record, write_table
 

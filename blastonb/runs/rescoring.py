@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from ..dataset import Sample, with_role
 from ..dataset.digests import digest
 from ..metrics import mean_jaccard, pooled
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import card_of, load_model
 from ..records import FLIPS_FILE, LEARNED_FILE, load_record, with_counts, write_table
 from .scoring import listed, score, unseen

@@ -15,7 +15,7 @@ from ..dataset import Sample, with_role
 from ..dataset.disturbances import DISTURBANCES, disturb
 from ..inference.segmentation import Segmenter
 from ..metrics import confusion
-from ..networks.hardware import Device
+from ..networks.devices import Device
 from ..networks.weights import load_model
 from ..records import CELLS, ROBUSTNESS_FILE, load_record, write_table
 

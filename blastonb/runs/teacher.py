@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..networks.hardware import Mode, for_prediction
+from ..networks.folding import for_prediction
+from ..networks.modes import Mode
 from .losses import Loss
 
 # %% ../../nbs/lib/runs/10_teacher.ipynb #teacher

@@ -30,8 +30,9 @@ from ..dataset.scenes import SCENE_MIXES
 from ..files import InputError
 from ..inference.predict import predict
 from ..metrics import mean_jaccard
-from ..networks.hardware import Device, Mode, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.layers import count_flop, count_parameters
+from ..networks.modes import Mode
 from ..networks.preparation import centre_input
 from ..networks.registry import architecture, build_network
 from ..networks.weights import WEIGHTS_FILE, Card, backbone, card_of, checksum, load_model, save_model

@@ -16,7 +16,7 @@ from ..inference.heat_maps import input_heat
 from ..inference.segmentation import Segmenter
 from ..io.frames import page_stem
 from ..io.images import read_image
-from ..networks.hardware import Device, pick_device
+from ..networks.devices import Device, pick_device
 from ..networks.weights import card_of, load_model
 from ..plots.panels import heat_maps
 from ..transforms.resize import at_working_size
