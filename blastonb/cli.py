@@ -83,7 +83,9 @@ _device = click.option(
     "--out", type=_FOLDER, help="The folder to write to.  [default: figures; local-figures with --data]"
 )
 @click.option("--retrain", is_flag=True, help="First train every run that OUT/runs lacks.")
-@click.option("--for-print", is_flag=True, help="Also write each figure as PDF and each table as LaTeX.")
+@click.option(
+    "--for-print", is_flag=True, help="Write figures at 300 dpi and as PDF, and tables as LaTeX too."
+)
 @_profile
 @_settings
 @_device

@@ -42,9 +42,7 @@ class Settings:
     pretrained: bool = False  # whether the encoder starts from ImageNet weights
     brightness: float = 1.0  # how freely a new first layer may respond to plain brightness, from 0 to 1
     optimiser: str = "adam"  # or "muon"
-    start: str = (
-        ""  # a trained model to fine-tune, which sets the network and size, and an empty loss or augment
-    )
+    start: str = ""  # a trained model to fine-tune, which sets the network and the size
     copies: int = 0  # augmented copies of each image, made once; with 0, every batch is drawn anew
     centre: bool = False  # whether the network subtracts the training images' mean from its input
     recalibrate: bool = False  # whether normalisation statistics are measured again when training ends
@@ -116,10 +114,8 @@ class Experiments:
         own = self.section(f"run {name}")
         inherited = self._run(own.pop("like"), (*seen, name)) if "like" in own else {}
         if own.get("start") and not inherited.get("start"):
-            inherited |= {
-                "loss": "",
-                "augment": "",
-            }  # those that suit the model, unless the run names its own
+            # Those that suit the model are taken, unless the run names its own.
+            inherited |= {"loss": "", "augment": ""}
         return inherited | own
 
     def settings(self, run: str, profile: str) -> Settings:
@@ -139,6 +135,14 @@ class Experiments:
             raise InputError(f"Run '{teacher.run}' is a teacher, so it cannot have one.")
         return teacher
 
+    def lineage(self, run: str) -> list[str]:
+        "A run, the run that it is `like`, and so on."
+        self._run(run)  # refuses an unknown name, and a circle
+        names = [run]
+        while "like" in self.section(f"run {names[-1]}"):
+            names.append(self.section(f"run {names[-1]}")["like"])
+        return names
+
     def budget_of(self, run: str) -> str | None:
         "The name of a run's budget."
         return self._run(run).get("budget")
@@ -155,19 +159,21 @@ class Experiments:
 def _parse(text: dict[str, str]) -> Settings:
     kinds: dict[str, Any] = {field.name: field.type for field in fields(Settings)}
     where = f"Run '{text['run']}' in profile '{text['profile']}'"
-    if unknown := sorted(text.keys() - kinds.keys()):
+    unknown = sorted(text.keys() - kinds.keys())
+    if unknown:
         raise InputError(f"{where} has the unknown setting '{unknown[0]}'.")
-    if missing := sorted(
-        field.name for field in fields(Settings) if field.default is MISSING and field.name not in text
-    ):
+    required = {field.name for field in fields(Settings) if field.default is MISSING}
+    missing = sorted(required - text.keys())
+    if missing:
         raise InputError(f"{where} lacks a value for {', '.join(missing)}.")
     values: dict[str, Any] = {}
     for key, value in text.items():
         kind = kinds[key]
         try:
-            values[key] = (
-                configparser.ConfigParser.BOOLEAN_STATES[value.lower()] if kind is bool else kind(value)
-            )
+            if kind is bool:
+                values[key] = configparser.ConfigParser.BOOLEAN_STATES[value.lower()]
+            else:
+                values[key] = kind(value)
         except (ValueError, KeyError):
             needed = {int: "a whole number", float: "a number with a decimal point", bool: "yes or no"}[kind]
             raise InputError(f"{where} has {key} = {value}, which must be {needed}.") from None

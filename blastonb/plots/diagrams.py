@@ -40,13 +40,15 @@ _MASSNET_PATHS = {"Scale-8": "F_S^8", "Scale-2": "F_S^2", "Scale-4": "F_S^4", "F
 
 
 def _details(layer: Layer) -> str:
-    "What a box does not show: a convolution's stride and dilation, or how often a separable one is repeated."
+    "What a box does not show: a convolution's stride and dilation, or the pairs of a separable one."
     if layer.kind == "separable":
-        return f"repeated\n× {len(layer.convolutions)}"
+        pairs = len(layer.convolutions) // 2
+        return "1 pair" if pairs == 1 else f"{pairs} pairs"
     if layer.kind != "convolution":
         return ""
     stride, dilation = layer.convolutions[0].stride[0], layer.convolutions[0].dilation[0]
-    return "\n".join([f"stride {stride}"] * (stride > 1) + [f"dilation {dilation}"] * (dilation > 1))
+    values = {"stride": stride, "dilation": dilation}
+    return "\n".join(f"{name} {value}" for name, value in values.items() if value > 1)
 
 
 def massnet_architecture(model: nn.Module, size: int = 400) -> Figure:

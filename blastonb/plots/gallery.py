@@ -12,7 +12,7 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import pandas as pd
 import PIL.Image
@@ -22,11 +22,11 @@ from matplotlib.figure import Figure
 from tabulate import tabulate
 
 from ..files import PathLike, write_file
+from .pixels import for_screen, rendered
 from ..tables.results import to_markdown
 
 # %% ../../nbs/lib/plots/05_gallery.ipynb #names
 CAPTIONS_FILE = "captions.json"
-_MARGIN: dict[str, Any] = {"bbox_inches": "tight", "pad_inches": 0.12}
 
 
 _ENDINGS = {"": "", "-runs": ", every run", "-reduced": ", on the reduced budget"}
@@ -45,16 +45,15 @@ def _latex(frame: pd.DataFrame, caption: str) -> str:
 
 # %% ../../nbs/lib/plots/05_gallery.ipynb #gallery
 class Gallery:
-    """Shows a notebook's outputs and, if `out` is not empty, saves them in `out/section`; `for_print` adds
-    PDF and LaTeX.
+    """Shows a notebook's outputs and, if `out` is not empty, saves them in `out/section`.
+
+    `for_print` makes the pictures finer, and adds PDF and LaTeX.
     """
 
     def __init__(self, out: PathLike, section: str, for_print: bool = False) -> None:
-        self.folder, self.captions, self.for_print = (
-            Path(out, section) if out else None,
-            dict[str, str](),
-            for_print,
-        )
+        self.folder = Path(out, section) if out else None
+        self.captions: dict[str, str] = {}
+        self.for_print = for_print
 
     def _save(self, name: str, content: str | bytes) -> None:
         if self.folder:
@@ -67,12 +66,12 @@ class Gallery:
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         "Save `name`.png at full size, and show a small copy."
-        for kind in ["png", "pdf"][: 1 + self.for_print] if self.folder else []:
-            about = {"Software": None} if kind == "png" else {"CreationDate": None}
-            figure.savefig(content := BytesIO(), format=kind, dpi=200, metadata=about, **_MARGIN)
-            self._save(f"{name}.{kind}", content.getvalue())
-        figure.savefig(small := BytesIO(), format="jpeg", dpi=80, **_MARGIN)
-        display(Image(small.getvalue(), format="jpeg"), Markdown(self._caption(name, caption)))
+        if self.folder and self.for_print:
+            self._save(f"{name}.png", rendered(figure, "png", 300))
+            self._save(f"{name}.pdf", rendered(figure, "pdf", 300))
+        elif self.folder:
+            self._save(f"{name}.png", for_screen(figure))
+        display(Image(rendered(figure, "jpeg", 80), format="jpeg"), Markdown(self._caption(name, caption)))
 
     def table(
         self,
@@ -84,7 +83,8 @@ class Gallery:
     ) -> None:
         "Save `frame` as `name`.csv for programs and `readable` as `name`.md for people, and show the latter."
         shown = cast(pd.DataFrame, frame if readable is None else readable)
-        self._save(f"{name}.md", text := f"{self._caption(name, caption)}\n\n{to_markdown(shown)}\n")
+        text = f"{self._caption(name, caption)}\n\n{to_markdown(shown)}\n"
+        self._save(f"{name}.md", text)
         if frame is not None:
             self._save(f"{name}.csv", frame.to_csv(index=False, lineterminator="\n"))
         if self.for_print:
@@ -98,10 +98,10 @@ _PAGE = """<!doctype html>
 <title>blastonb: figures and tables</title>
 <style>
 body {{ font: 16px/1.5 system-ui, sans-serif; max-width: 82rem; margin: 2rem auto; padding: 0 1rem }}
-p {{ max-width: 68rem }} td:last-child {{ min-width: 11rem }}
+p {{ max-width: 68rem }}
 img {{ max-width: 100%; max-height: 56rem }} h3 {{ border-top: 1px solid #ddd; padding-top: 1rem }}
 table {{ border-collapse: collapse; font-size: 14px; display: block; overflow-x: auto }}
-th, td {{ border-bottom: 1px solid #ddd; padding: .2rem .6rem }} td:not(:last-child) {{ white-space: nowrap }}
+th, td {{ border-bottom: 1px solid #ddd; padding: .2rem .45rem }} th {{ vertical-align: bottom }}
 </style>
 {body}</html>
 """
@@ -112,7 +112,10 @@ def _entry(folder: Path, heading: str, name: str, caption: str) -> list[str]:
     if name.startswith("fig"):
         return [*parts, f"[![{heading}: {_title(name)}]({place}.png)]({place}.png)"]
     table = (folder / f"{name}.md").read_text(encoding="utf-8").split("\n\n")[-1].strip()
-    return [*parts, table, *[f"[{name}.csv]({place}.csv)"] * (folder / f"{name}.csv").exists()]
+    parts.append(table)
+    if (folder / f"{name}.csv").exists():
+        parts.append(f"[{name}.csv]({place}.csv)")
+    return parts
 
 
 def _anchor(heading: str) -> str:
@@ -121,8 +124,10 @@ def _anchor(heading: str) -> str:
 
 def _as_page(text: str, out: Path) -> str:
     def embedded(match: re.Match) -> str:
-        (picture := PIL.Image.open(out / match[1]).convert("RGB")).thumbnail((1300, 1300))
-        picture.save(small := BytesIO(), "WEBP", quality=70)
+        picture = PIL.Image.open(out / match[1]).convert("RGB")
+        picture.thumbnail((1200, 1200))
+        small = BytesIO()
+        picture.save(small, "WEBP", quality=65)
         return f'src="data:image/webp;base64,{b64encode(small.getvalue()).decode()}"'
 
     body = re.sub(r'src="(.+?\.png)"', embedded, MarkdownIt("js-default").render(text))
@@ -135,7 +140,8 @@ def write_index(out: Path, sections: Mapping[str, str], notes: Sequence[str]) ->
     "Write index.md and index.html for the galleries in `out`. `sections` maps their folders to headings."
     contents, parts = [], []
     for section, heading in sections.items():
-        if (path := out / section / CAPTIONS_FILE).exists():  # else these runs lack what that notebook shows
+        path = out / section / CAPTIONS_FILE
+        if path.exists():  # else these runs lack what that notebook shows
             captions = sorted(json.loads(path.read_bytes()).items())
             path.unlink()
             links = [f"[{_title(name)}](#{_anchor(f'{heading}: {_title(name)}')})" for name, _ in captions]

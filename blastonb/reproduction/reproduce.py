@@ -9,6 +9,7 @@ __all__ = ['PAPERS', 'NOTEBOOKS', 'run_notebook', 'complete_records', 'reproduce
 import os
 import sys
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,6 +24,7 @@ from ..files import InputError, PathLike, asset, refuse_foreign, write_file
 from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..plots.gallery import write_index
+from ..plots.pixels import look_alike
 from blastonb.records import (
     ATTENTION_FILE,
     CLEAN_UP_FILE,
@@ -42,7 +44,8 @@ from ..runs.rescoring import check_record, record_flips, record_learned
 from ..runs.robustness import record_robustness
 from ..runs.validation import record_validation
 from ..settings import Experiments
-from ..tables.sources import Runs
+from ..tables.findings import answer
+from ..tables.sources import PAPER_RUNS, Runs
 
 # %% ../../nbs/lib/reproduction/00_reproduce.ipynb #run-notebook
 class _ThisPython(AsyncKernelManager):
@@ -55,7 +58,8 @@ class _ThisPython(AsyncKernelManager):
 
 def run_notebook(path: Path, parameters: Mapping[str, object], folder: Path) -> None:
     "Execute a notebook in `folder`, which also receives the executed copy."
-    if unknown := sorted(parameters.keys() - papermill.inspect_notebook(str(path)).keys()):
+    unknown = sorted(parameters.keys() - papermill.inspect_notebook(str(path)).keys())
+    if unknown:
         raise RuntimeError(f"{path.name} has no cell tagged 'parameters' that sets {', '.join(unknown)}.")
     with TemporaryDirectory(dir="/tmp" if os.name == "posix" else None) as sockets:
         local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
@@ -70,6 +74,8 @@ PAPERS = {"massnet": "MASS-Net", "ecsnet": "ECS-Net"}
 NOTEBOOKS = PAPERS | {
     "claims": "Which claims hold?",
     "gap": "Why do the scores differ?",
+    "control": "The author's later network",
+    "ladder": "What is each choice worth?",
     "polarnet": "The default model",
     "measurements": "Which measurements can be trusted?",
     "grades": "Can the measurements give a grade?",
@@ -105,7 +111,8 @@ def complete_records(
 
 def _own_runs(out: Path, profile: str) -> str:
     "The folder of runs to lay over the packaged ones, if there is one."
-    if any((folder := out / "runs" / profile).glob(f"*/{RECORD_FILE}")):
+    folder = out / "runs" / profile
+    if any(folder.glob(f"*/{RECORD_FILE}")):
         return str(folder)
     if (asset("runs") / profile).is_dir():
         return ""
@@ -121,6 +128,7 @@ def _notes(runs: Runs, samples: list[Sample]) -> list[str]:
     }
     sources = " and ".join(f"the `{p}` profile ({meanings.get(p, 'a reduced budget')})" for p in profiles)
     return [
+        *(answer(method, runs) for method in PAPER_RUNS),
         "Written by `blastonb reproduce`. This is research software, not a medical device.",
         f'Numbers marked "reported" are the papers\'. Those marked "ours" are computed from run records '
         f"of {sources}. "
@@ -131,15 +139,24 @@ def _notes(runs: Runs, samples: list[Sample]) -> list[str]:
     ]
 
 
+def _keep_unchanged(built: Path, folder: Path) -> None:
+    "Take over each picture of an earlier build that looks like the new one."
+    for new in built.rglob("*.png"):
+        old = folder / new.relative_to(built)
+        with suppress(OSError):  # it is missing or damaged
+            if look_alike(old, new):
+                new.write_bytes(old.read_bytes())
+
+
 def _draw(folder: Path, parameters: dict[str, object], device: str, notes: list[str]) -> None:
     with TemporaryDirectory() as temporary:
         built = Path(temporary, "built")
         for name in NOTEBOOKS:
-            where = (
-                {"device": device} if name in (*PAPERS, "measurements") else {}
-            )  # the others run no network
-            path = asset("nbs") / "papers" / f"{name}.ipynb"
-            run_notebook(path, parameters | where | {"out": str(built)}, Path(temporary))
+            given = parameters | {"out": str(built)}
+            if name in (*PAPERS, "measurements"):  # the others run no network
+                given["device"] = device
+            run_notebook(asset("nbs") / "papers" / f"{name}.ipynb", given, Path(temporary))
+        _keep_unchanged(built, folder)
         write_index(built, NOTEBOOKS, notes)
         for path in built.rglob("*.*"):
             write_file(folder / path.relative_to(built), path.read_bytes())
@@ -177,7 +194,8 @@ def reproduce(
         train_all(wanted, experiments, source, folder / "runs" / profile, trains_on, scheduler)
         complete_records(folder / "runs" / profile, data, device, samples, experiments)
 
-    runs = Runs(own := _own_runs(folder, profile), settings)
+    own = _own_runs(folder, profile)
+    runs = Runs(own, settings)
     for name in FEATURED_RUNS:
         load_model(runs / name)  # here, damage gets one sentence and not a notebook's traceback
     checks = [check_record(runs / name, samples, device) for name in FEATURED_RUNS if samples]

@@ -23,11 +23,13 @@ def reported(table: str) -> pd.DataFrame:
 # %% ../../nbs/lib/tables/00_reported.ipynb #budget
 def budget_name(settings: Settings) -> str:
     "The kind of a run's budget."
-    full = "full budget" if settings.budget == "polarnet" else "the papers' budget"
-    reduced = {"shared": "shared ", "trial": "", "finetune": ""}.get(
-        settings.budget, "long "
-    ) + "reduced budget"
-    return {"paper": full, "smoke": "smoke test"}.get(settings.profile, reduced)
+    if settings.profile == "smoke":
+        return "smoke test"
+    if settings.profile == "paper":
+        return "full budget" if settings.budget == "polarnet" else "the papers' budget"
+    if settings.budget in ("trial", "finetune"):
+        return "reduced budget"
+    return "shared reduced budget" if settings.budget == "shared" else "long reduced budget"
 
 
 def describe_budget(settings: Settings) -> str:

@@ -59,8 +59,8 @@ def score_claims() -> Iterator[Claim]:
         yield Claim(f"Tversky beats {loss}", "massnet 2", "MASS-Net", f"MASS-Net ({loss})")
     booster = ("massnet 2", "MASS-Net", "MASS-Net without FBB")
     yield Claim("The booster helps", *booster)
-    thin = np.array([1 / 2 if name in ("ZP", "TE") else -1 / 3 for name in CLASSES])
-    yield Claim("The booster helps ZP and TE most", *booster, thin)
+    minor = np.array([1 / 3 if name in ("ICM", "TE", "ZP") else -1 / 2 for name in CLASSES])
+    yield Claim("The booster helps ICM, TE and ZP most", *booster, minor)
     for method, table in COMPARISONS.items():
         for other in reported(table).index:
             if not other.startswith(method):
