@@ -41,6 +41,8 @@ website:
           - { text: 9b. The ECS-Net paper, href: nbs/papers/ecsnet.ipynb }
           - { text: "9c. Which claims hold?", href: nbs/papers/claims.ipynb }
           - { text: "9d. Why do the scores differ?", href: nbs/papers/gap.ipynb }
+          - { text: 9e. A control, href: nbs/papers/control.ipynb }
+          - { text: 9f. The ladder, href: nbs/papers/ladder.ipynb }
       - section: A second path
         contents:
           - nbs/lib/transforms/01_polar.ipynb

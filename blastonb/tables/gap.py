@@ -85,7 +85,7 @@ def gap_parts(method: str, runs: Runs) -> pd.DataFrame:
     kindest = max(score.value for score in [tuned, *_scored_otherwise(folders[TUNED]).values()])
     luck = (tuned.high - tuned.low) / math.sqrt(2)
     ends = {
-        "Tuning": tuned.value,
+        "Tuning, on a reduced budget": tuned.value,
         "The kindest way of scoring": kindest,
         "Other test images, at most": float(np.clip(printed, kindest, kindest + luck)),
         UNEXPLAINED: max(printed, kindest),
