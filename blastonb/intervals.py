@@ -89,7 +89,8 @@ def with_seed_luck(gap: Estimate, cycles: int, noise: tuple[float, int], seeds: 
     "Widen a bootstrap interval over `cycles` by the `noise` between seeds, given each side's number of them."
     from_images = ((gap.high - gap.low) / (2 * stats.norm.ppf(0.975))) ** 2
     from_seeds = noise[0] * (1 / seeds[0] + 1 / seeds[1])
-    if not (total := from_images + from_seeds):
+    total = from_images + from_seeds
+    if not total:
         return gap
     freedom = total**2 / (from_images**2 / max(1, cycles - 1) + from_seeds**2 / noise[1])
     reach = float(stats.t.ppf(0.975, freedom) * np.sqrt(total))

@@ -67,6 +67,6 @@ def warp(images: Tensor, labels: Tensor, matrices: Tensor) -> tuple[Tensor, Tens
         inside = grid.clamp(1 / side - 1, 1 - 1 / side)  # "border" padding, in a way that Apple GPUs support
         return F.grid_sample(values.float(), inside, mode=mode, align_corners=False)
 
-    return F.avg_pool2d(sample(images, side, "bilinear"), 2), sample(labels, side // 2, "nearest")[
-        :, 0
-    ].long()
+    warped = F.avg_pool2d(sample(images, side, "bilinear"), 2)
+    warped_labels = sample(labels, side // 2, "nearest")
+    return warped, warped_labels[:, 0].long()

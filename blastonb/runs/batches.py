@@ -51,8 +51,11 @@ def _generator(step: int, settings: Settings) -> tuple[np.random.Generator, int]
 def batch_at(step: int, augment: Augmenter, count: int, settings: Settings) -> tuple[Tensor, Tensor]:
     "The batch of one step, drawn from `count` samples or their copies."
     count *= settings.copies or 1
-    places = [divmod(step * settings.batch + i, count) for i in range(settings.batch)]
-    chosen = [int(np.random.default_rng([settings.seed, 0, e]).permutation(count)[i]) for e, i in places]
+    chosen = []
+    for drawn in range(step * settings.batch, (step + 1) * settings.batch):
+        epoch, place = divmod(drawn, count)
+        order = np.random.default_rng([settings.seed, 0, epoch]).permutation(count)
+        chosen.append(int(order[place]))
     return augment(chosen, _generator(step, settings)[0])
 
 # %% ../../nbs/lib/runs/02_batches.ipynb #ahead

@@ -42,8 +42,12 @@ def evaluate(model: PathLike | nn.Module, data: PathLike | None, device: Device 
     """
     network = (deepcopy(model) if isinstance(model, nn.Module) else load_model(model)).eval()
     samples = [sample for sample in load_samples(data) if sample.own or sample.role == "test"]
-    if not (new := unseen(network, samples)):
+    new = unseen(network, samples)
+    if not new:
         raise InputError("The model was trained on all of these images, so their score would say nothing.")
     table = score_table(score(network.to(pick_device(device)), new), [sample.group for sample in new])
-    kind = "own" if new[0].own else "synthetic" if is_synthetic(new) else "test"
+    if new[0].own:
+        kind = "own"
+    else:
+        kind = "synthetic" if is_synthetic(new) else "test"
     return table.assign(left_out=len(samples) - len(new), data=kind, profile=card_of(network).profile)

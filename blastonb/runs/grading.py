@@ -54,7 +54,8 @@ def _unseen_masks(
     found = dict[int, Prediction]()
     for k, (_, held) in enumerate(GroupKFold(2).split(learn, groups=[sample.group for sample in learn])):
         halves = [replace(sample, role="tune" if i in held else "train") for i, sample in enumerate(learn)]
-        train_run(settings, halves, run := folder / f"half-{k + 1}", device)
+        run = folder / f"half-{k + 1}"
+        train_run(settings, halves, run, device)
         model = load_model(run).to(pick_device(device))
         found |= {i: predict(model, learn[i].image) for i in held}
     return [found[i] for i in range(len(learn))]
@@ -69,9 +70,8 @@ def _ratios(measured: pd.DataFrame) -> np.ndarray:
 def _trial(
     x: np.ndarray, y: np.ndarray, samples: Sequence[Sample], **options: Any
 ) -> tuple[dict[str, Any], Pipeline]:
-    test, groups = (
-        np.array(values) for values in zip(*((s.role == "test", s.group) for s in samples), strict=True)
-    )
+    test = np.array([sample.role == "test" for sample in samples])
+    groups = np.array([sample.group for sample in samples])
     x = np.where(np.isfinite(x), x, np.nanmedian(x[~test], axis=0))
     model = make_pipeline(StandardScaler(), LogisticRegression(max_iter=2000, **options))
     crossed = cross_val_predict(model, x[~test], y[~test], groups=groups[~test], cv=GroupKFold(10))
@@ -113,10 +113,8 @@ def record_grading(
         *_unseen_masks(folder, learn, experiments, device),
         *(predict(model, sample.image) for sample in test),
     ]
-    measured, truth = (
-        pd.DataFrame(measure_labels(one.labels) for one in found),
-        grades.loc[[s.name for s in every]],
-    )
+    measured = pd.DataFrame(measure_labels(one.labels) for one in found)
+    truth = grades.loc[[sample.name for sample in every]]
     seen = [textures(model, sample.image, one) for sample, one in zip(every, found, strict=True)]
     facts, expansion = _trial(expansion_ratios(measured), truth["Expansion"].to_numpy(), every)
     trials, letters = [{"grade": "Expansion", "from": "two ratios", **facts}], dict[str, dict]()
@@ -125,6 +123,7 @@ def record_grading(
         facts, fitted = attempt(np.stack([one[name] for one in seen]), C=0.01)
         trials.append({"grade": name, "from": "eight measurements", **attempt(_ratios(measured))[0]})
         trials.append({"grade": name, "from": "the encoder", **facts})
-        letters |= {name: _as_weights(fitted)} if reaches_bar(trials[-1]) else {}
+        if reaches_bar(trials[-1]):
+            letters[name] = _as_weights(fitted)
     content = {"images": [len(learn), len(test)], "trials": trials, "expansion": _as_weights(expansion)}
     write_file(folder / GRADING_FILE, (json.dumps(content | {"letters": letters}) + "\n").encode())

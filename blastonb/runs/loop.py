@@ -45,6 +45,7 @@ def train_step(
 # %% ../../nbs/lib/runs/01_loop.ipynb #adam
 def adam(model: nn.Module, settings: Settings) -> torch.optim.Adam:
     "Adam, with weight decay on the kernels only."
-    kernels, others = ([p for p in model.parameters() if (p.ndim > 1) == wanted] for wanted in (True, False))
+    kernels = [p for p in model.parameters() if p.ndim > 1]
+    others = [p for p in model.parameters() if p.ndim <= 1]
     groups: list[dict[str, Any]] = [{"params": kernels, "weight_decay": settings.decay}, {"params": others}]
     return torch.optim.Adam(groups, lr=settings.rate, eps=settings.epsilon, foreach=True)

@@ -73,8 +73,10 @@ CHECKPOINT_FILE = "checkpoint.pt"
 def _check_names(settings: Settings) -> None:
     entry = architecture(settings.network)
     finds = entry.finds_embryo
-    for key, known in [("loss", [*LOSSES]), ("augment", [*(SCENE_MIXES if finds else AUGMENTATIONS)])]:
-        if (name := getattr(settings, key)) not in known and not name.startswith(OWN):
+    choices = {"loss": list(LOSSES), "augment": list(SCENE_MIXES if finds else AUGMENTATIONS)}
+    for key, known in choices.items():
+        name = getattr(settings, key)
+        if name not in known and not name.startswith(OWN):
             raise InputError(
                 f"Run '{settings.run}' has the unknown {key} '{name}'; choose from {', '.join(known)}."
             )
@@ -94,7 +96,8 @@ def _finished(folder: Path, settings: Settings, data: str) -> Record | None:
     if (folder / RECORD_FILE).exists():
         record = load_record(folder)
         found = asdict(record.settings) | {"data": record.facts["data"]["sha256"]}
-        if changed := differences(found, asdict(settings) | {"data": data}):
+        changed = differences(found, asdict(settings) | {"data": data})
+        if changed:
             raise InputError(f"{folder} holds a finished run with {changed}: choose another folder.")
         return record
     for name in (WEIGHTS_FILE, "log.csv", "confusion.csv"):
@@ -161,11 +164,13 @@ def train_run(
     `experiments`, and it is trained first, in the sub-folder `teacher`.
     """
     if settings.start:
-        settings = _starting_from(settings, network := load_model(settings.start))
+        network = load_model(settings.start)
+        settings = _starting_from(settings, network)
     _check_names(settings)
     target, data = pick_device(device), digest(samples)
-    if record := _finished(folder, settings, data):
-        return record
+    finished = _finished(folder, settings, data)
+    if finished:
+        return finished
     learn, held_out = sides(settings, samples)
 
     teacher = None
@@ -193,7 +198,8 @@ def train_run(
         "weights_sha256": save_model(model, card, folder / WEIGHTS_FILE),
     }
     saved = load_model(folder, deepcopy(network)).to(target)
-    if (views := predict(saved, held_out[0].image).views) > 1:
+    views = predict(saved, held_out[0].image).views
+    if views > 1:
         facts |= {"views": views, "fast": _summed(saved, held_out, fast=True)}
     Record(settings, facts, history.table(), listed(held_out), score(saved, held_out)).save(folder)
     (folder / CHECKPOINT_FILE).unlink()

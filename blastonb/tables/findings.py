@@ -83,6 +83,7 @@ def size_caveats(runs: Runs) -> str:
     said = []
     for method in reported("massnet 3").index:
         for record in runs.of(method)[:1]:
-            if note := size_note(method, record):
+            note = size_note(method, record)
+            if note:
                 said.append(f"Our {method} has {note}, so a verdict on it is about another network.")
     return " ".join(said)
