@@ -140,8 +140,8 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
 def _segment(**options: Any) -> None:
     "Write masks, measurements and a report for images and folders."
     from blastonb.batch.run import segment_files
+    from blastonb.io.layout import REPORT_FILE
     from blastonb.networks.process import tune_process
-    from blastonb.results.folder import REPORT_FILE
 
     tune_process(training=False)
     table = segment_files(**options)

@@ -2,11 +2,11 @@
 
 import html
 import shutil
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from scipy.ndimage import gaussian_filter
@@ -14,6 +14,9 @@ from scipy.ndimage import gaussian_filter
 from blastonb import segment_files
 from blastonb.labels import to_8bit
 from blastonb.phantom import phantom
+from blastonb.results.folder import ResultsFolder
+from blastonb.results.rows import result_rows
+from blastonb.results.table import table_of
 from blastonb.views.report import write_report
 
 ODD_NAME = "<b>#1 & 50%?'胚.png"
@@ -66,10 +69,14 @@ def test_a_batch(page, save):
 
 
 def test_two_thousand_rows(page, save):
-    table = pd.concat([segment_files([save("a.png")], "out")] * 2000, ignore_index=True)
-    table = table.assign(image=[f"e{i}.png" for i in range(2000)], diameter_px=np.arange(2000.0), status="ok")
-    table.loc[1234, "status"], table.loc[7, "diameter_px"] = "review", np.nan
-    write_report(table, Path("out"))
+    segment_files(save("a.png"), "out")
+    (one,) = result_rows(ResultsFolder(Path("out"), []).results)
+    rows = []
+    for i in range(2000):
+        measured = one.findings.measured | {"diameter_px": np.nan if i == 7 else i}
+        findings = replace(one.findings, measured=measured, failed=("unsure",) if i == 1234 else ())
+        rows.append(replace(one, key=one.key._replace(name=f"e{i}.png"), findings=findings))
+    write_report(table_of(rows), Path("out"))
     page.goto(Path("out/report.html").resolve().as_uri())
 
     assert len(column(page, "image")) == 50 and column(page, "image")[0] == "e1234.png"

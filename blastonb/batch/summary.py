@@ -16,34 +16,35 @@ from pathlib import Path
 import pandas as pd
 
 from ..files import file_digest, write_file
-from ..results.embryos import embryo_tables, identity
-from ..results.folder import CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE
-from ..results.table import as_csv
+from ..io.layout import CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE
+from ..results.embryos import embryo_tables
+from ..results.receipts import keep_copy
+from ..results.table import Table, as_csv
 from ..views.report import cautions, write_report
 
 # %% ../../nbs/lib/batch/02_summary.ipynb #replace
-_WRITTEN = ".blastonb-summary.json"
+_WRITTEN = ".blastonb-summary.json"  # for each file, the digests that it may have if it is untouched
 
 
 def _replace(out: Path, files: dict[str, bytes | None], messages: dict[str, str]) -> None:
     "Write the files, and remove our own where the content is None."
-    known = dict[str, list[str]]()
+    known: dict[str, list[str]] = {}
     with suppress(OSError, ValueError):
         known = json.loads((out / _WRITTEN).read_bytes())
     for name, content in files.items():
+        path = out / name
         try:
-            sha = file_digest(path) if (path := out / name).is_file() else ""
+            sha = file_digest(path) if path.is_file() else ""
             ours = sha in known.get(name, [])
             if content is None:
                 if ours:
                     path.unlink()
                 continue
             if sha and not ours:
-                write_file(copy := path.with_stem(f"{path.stem}-edited-{sha[:8]}"), path.read_bytes())
-                messages[copy.name] = (
-                    f"{name} is written anew in each run. Your version is kept as {copy.name}."
-                )
-            known[name] = [sha] * ours + [hashlib.sha256(content).hexdigest()]
+                copy = keep_copy(path).name
+                messages[copy] = f"{name} is written anew in each run. Your version is kept as {copy}."
+            new = hashlib.sha256(content).hexdigest()
+            known[name] = [sha, new] if ours else [new]  # a kill may leave either
             write_file(out / _WRITTEN, json.dumps(known).encode())
             write_file(path, content)
             messages.pop(name, None)
@@ -54,27 +55,29 @@ def _replace(out: Path, files: dict[str, bytes | None], messages: dict[str, str]
 def _plot(curves: pd.DataFrame, columns: list[str]) -> bytes:
     from blastonb.plots.curves import curves_figure  # matplotlib is slow to import, and seldom needed
 
+    file = BytesIO()
     with warnings.catch_warnings(action="ignore"):  # a name may have letters that the font lacks
-        curves_figure(curves, columns).savefig(file := BytesIO(), format="png", dpi=130)
+        curves_figure(curves, columns).savefig(file, format="png", dpi=130)
     return file.getvalue()
 
 
 def summarise(
-    table: pd.DataFrame, out: Path, table_file: str, said: list[str], messages: dict[str, str]
+    table: Table, out: Path, table_file: str, said: list[str], messages: dict[str, str]
 ) -> list[str]:
     """Write the embryos' files and the report, and return its cautions, which start with those `said`.
 
     What the user should know about the files themselves is added to `messages`.
     """
-    table = table.rename(columns={name: f"{name} (yours)" for name in table.attrs["lookalikes"]})
+    table = table.unmistakable()
+    said = said + cautions(table.rows)
     files: dict[str, bytes | None] = dict.fromkeys([CURVES_FILE, EMBRYOS_FILE, CURVES_PLOT])
-    curves, said = None, said + cautions(table)
-    if "embryo" in table:
+    curves = None
+    if "embryo" in table.ours:
         curves, embryos, clashes = embryo_tables(table)
-        files |= {CURVES_FILE: as_csv(curves), EMBRYOS_FILE: as_csv(embryos)}
-        if "time" in curves and curves["time"].notna().any():
-            files[CURVES_PLOT] = _plot(curves, identity(table))
         said += clashes
+        files[CURVES_FILE], files[EMBRYOS_FILE] = as_csv(curves), as_csv(embryos)
+        if "time" in table.ours and curves["time"].notna().any():
+            files[CURVES_PLOT] = _plot(curves, table.identity)
     links = [table_file, *(name for name, content in files.items() if content)]
     write_report(table, out, links, said, curves)
     _replace(out, files, messages)

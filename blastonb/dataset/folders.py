@@ -120,15 +120,15 @@ def _label_key(
     None for the result of an image that was replaced.
     """
     key, receipt = _key(path.relative_to(top)), read_receipt(path.parent)
-    if not receipt.get("current", True):
-        return None
-    if "name" not in receipt:
+    if receipt is None or not receipt.name:
         return key
-    named = page_stem(_key(PurePosixPath(receipt["name"])), receipt["page"])
-    same = by_content.get((receipt["sha256"], receipt["page"]), [])
+    if not receipt.current:
+        return None
+    named = page_stem(_key(PurePosixPath(receipt.name)), receipt.page)
+    same = by_content.get((receipt.sha256, receipt.page), [])
     if same:
         return f"{named if named in same else same[0]}/{path.stem}"
-    return None if named in samples and samples[named].group == receipt["name"] else key
+    return None if named in samples and samples[named].group == receipt.name else key
 
 
 def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tuple[Sample, dict[int, Path]]]:

@@ -31,7 +31,8 @@ PHOTO_SIDE = 2048  # a larger image's copy is made smaller
 
 def _within(picture: np.ndarray, side: int) -> np.ndarray:
     "The picture with `side` as its longer side."
-    height, width = (max(1, round(side * length / max(picture.shape[:2]))) for length in picture.shape[:2])
+    longer = max(picture.shape[:2])
+    height, width = (max(1, round(side * length / longer)) for length in picture.shape[:2])
     far = picture.shape[0] > 2 * height
     return cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA if far else cv2.INTER_LINEAR)
 
@@ -39,22 +40,25 @@ def _within(picture: np.ndarray, side: int) -> np.ndarray:
 def preview(plain: np.ndarray, overlaid: np.ndarray, side: int = 320) -> Image.Image:
     "Two squares: the image, then its overlay."
     both = Image.new("RGB", (2 * side, side), "white")
-    for i, small in enumerate(Image.fromarray(_within(picture, side)) for picture in (plain, overlaid)):
-        both.paste(small, (i * side + (side - small.width) // 2, (side - small.height) // 2))
+    for left, picture in [(0, plain), (side, overlaid)]:
+        small = Image.fromarray(_within(picture, side))
+        both.paste(small, (left + (side - small.width) // 2, (side - small.height) // 2))
     return both
 
 
 def previewed_image(folder: Path, shape: tuple[int, ...]) -> Grey:
     "A result's image from its copy, or else from its preview. Plain grey if that is gone too."
+    height, width = shape
     for name in (PHOTO_FILE, "preview.jpg"):
         with suppress(OSError), Image.open(folder / name) as picture:
             plain = picture if name == PHOTO_FILE else picture.crop((0, 0, picture.height, picture.height))
-            return to_grey(np.asarray(ImageOps.fit(plain.convert("L"), (shape[1], shape[0]))))
+            return to_grey(np.asarray(ImageOps.fit(plain.convert("L"), (width, height))))
     return np.full(shape, 0.5, np.float32)
 
 # %% ../../nbs/lib/results/02_pictures.ipynb #pictures
 def _encoded(picture: Image.Image, kind: str = "PNG", **options: int) -> bytes:
-    picture.save(file := BytesIO(), kind, compress_level=1, **options)
+    file = BytesIO()
+    picture.save(file, kind, compress_level=1, **options)
     return file.getvalue()
 
 
@@ -68,7 +72,8 @@ def _png(values: np.ndarray) -> bytes:
 def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
     "The content of each file of a result."
     files = {name: _png((labels == k) * np.uint8(255)) for k, name in MASK_FILES.items()}
-    photo, overlaid = _within(to_8bit(image), min(PHOTO_SIDE, max(image.shape))), painted(image, labels)
+    photo = _within(to_8bit(image), min(PHOTO_SIDE, max(image.shape)))
+    overlaid = painted(image, labels)
     small = cv2.resize(labels, photo.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
     return files | {
         "labels.png": _encoded(label_image(labels)),
@@ -80,67 +85,66 @@ def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
 
 # %% ../../nbs/lib/results/02_pictures.ipynb #saved-labels
 def _with_masks(labels: Labels, masks: Mapping[int, np.ndarray]) -> Labels:
+    "The labels, with what was painted and erased in some masks."
     erased = np.any([(labels == k) & ~mask for k, mask in masks.items()], axis=0)
+    added = [mask & (labels != k) for k, mask in masks.items()]
+    merged = np.select(added, [np.uint8(k) for k in masks], labels * ~erased)
     refill = erased & (labels != BL)
-    merged = np.select(
-        [mask & (labels != k) for k, mask in masks.items()], [np.uint8(k) for k in masks], labels * ~erased
-    )
     return np.where(refill, with_cavity(merged), merged) if refill.any() else merged
+
+
+def _check_edited_mask(name: str, mask: np.ndarray, labels: Labels) -> None:
+    if mask.shape != labels.shape:
+        raise InputError(f"{name} and labels.png differ in size.")
+    if frame_edge(mask).mean() > 0.9:
+        raise InputError(f"{name} covers the frame's edge; is it inverted?")
 
 
 def saved_labels(folder: Path, receipt: Receipt) -> Labels:
     "The labels in a result's folder, with every correction that was made to them."
-    changed, paths = (
-        edited(folder, receipt),
-        {k: folder / n for k, n in MASK_FILES.items() if (folder / n).exists()},
-    )
-    if (folder / "labels.png").exists():
+    changed = edited(folder, receipt)
+    has_map = (folder / "labels.png").exists()
+    paths = {k: folder / name for k, name in MASK_FILES.items() if (folder / name).exists()}
+    untouched = [k for k, path in paths.items() if path.name not in changed]
+    if has_map:
         labels = read_label_map(folder / "labels.png")
-    elif len(paths) == len(MASK_FILES) and (
-        others := [k for k, path in paths.items() if path.name not in changed]
-    ):
-        labels = np.select([read_mask(paths[k]) for k in others], others, BG).astype(np.uint8)
+    elif len(paths) == len(MASK_FILES) and untouched:
+        labels = np.select([read_mask(paths[k]) for k in untouched], untouched, BG).astype(np.uint8)
     else:
         return read_masks(paths)
-    masks = {k: read_mask(path) for k, path in paths.items() if path.name in changed}
-    for k, mask in masks.items():
-        if mask.shape != labels.shape:
-            raise InputError(f"{paths[k].name} and labels.png differ in size.")
-        if frame_edge(mask).mean() > 0.9:
-            raise InputError(f"{paths[k].name} covers the frame's edge; is it inverted?")
-        if "labels.png" in changed and (mask != (labels == k)).any():
-            raise InputError(
-                f"labels.png and {paths[k].name} were both edited, and disagree: delete one of them."
-            )
+
+    masks = {k: read_mask(path) for k, path in paths.items() if k not in untouched}
     if not masks:
         return labels
+    for k, mask in masks.items():
+        name = MASK_FILES[k]
+        _check_edited_mask(name, mask, labels)
+        if "labels.png" in changed and (mask != (labels == k)).any():
+            raise InputError(f"labels.png and {name} were both edited, and disagree: delete one of them.")
     merged = _with_masks(labels, masks)
-    return merged if (folder / "labels.png").exists() or BL in masks else with_cavity(merged)
+    return merged if has_map or BL in masks else with_cavity(merged)
 
-
+# %% ../../nbs/lib/results/02_pictures.ipynb #shows
 def shows(path: Path, labels: Labels) -> bool:
     "Whether a label file is there, and agrees with these labels."
-    k = next((k for k, name in MASK_FILES.items() if name == path.name), None)
+    class_of = {name: k for k, name in MASK_FILES.items()}
     try:
-        return (
-            np.array_equal(read_label_map(path), labels)
-            if k is None
-            else np.array_equal(read_mask(path), labels == k)
-        )
+        if path.name in class_of:
+            return np.array_equal(read_mask(path), labels == class_of[path.name])
+        return np.array_equal(read_label_map(path), labels)
     except InputError:
         return False
 
 # %% ../../nbs/lib/results/02_pictures.ipynb #save
-def _is_untouched(folder: Path, receipt: Receipt) -> bool:
+def _is_untouched(folder: Path, receipt: Receipt | None) -> bool:
     if receipt:
-        return not (edited(folder, receipt) or receipt.get("corrected"))
+        return not (edited(folder, receipt) or receipt.corrected)
     try:
         labels = read_label_map(folder / "labels.png")
     except InputError:
         return not any((folder / name).exists() for name in (*RESULT_FILES, PHOTO_FILE))
-    return not (folder / PHOTO_FILE).exists() and all(
-        shows(folder / name, labels) for name in MASK_FILES.values()
-    )
+    masks_agree = all(shows(folder / name, labels) for name in MASK_FILES.values())
+    return masks_agree and not (folder / PHOTO_FILE).exists()
 
 
 def save_pictures(folder: Path, image: Grey, labels: Labels) -> None:
@@ -150,7 +154,7 @@ def save_pictures(folder: Path, image: Grey, labels: Labels) -> None:
         raise InputError(
             f"{folder} holds edited labels or other pictures that would be replaced: choose another folder."
         )
-    if "name" not in receipt:
-        write_result(folder, {}, pictures(image, labels), receipt)
+    if receipt is None or not receipt.name:
+        write_result(folder, Receipt(), pictures(image, labels), receipt or Receipt())
     elif not shows(folder / "labels.png", labels):
         raise InputError(f"{folder} holds another result, which has a row in a table: choose another folder.")

@@ -7,43 +7,59 @@ __all__ = ['cautions', 'write_report']
 
 # %% ../../nbs/lib/views/00_report.ipynb #imports
 import json
+from collections import Counter
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from ..files import asset, write_file
+from ..io.layout import REPORT_FILE, TABLE_FILE
 from ..labels import CLASSES, COMPONENTS, FULL_NAMES, PALETTE
-from ..results.embryos import identity
-from ..results.folder import REPORT_FILE, TABLE_FILE
+from ..results.receipts import PixelSize
+from ..results.rows import Row, as_text
+from ..results.table import Table
 
 # %% ../../nbs/lib/views/00_report.ipynb #cautions
-def _kinds(table: pd.DataFrame) -> dict[str, pd.Series]:
+_LISTED = 5  # of each kind, only the commonest values are named
+
+
+def _scale_in_words(scale: PixelSize | None) -> str:
+    if scale is None:
+        return "none"
+    x, y = scale
+    return f"{x:g} µm per pixel" if x == y else f"{x:g} by {y:g} µm per pixel"
+
+
+def _kinds(rows: Sequence[Row]) -> dict[str, Counter[str]]:
     "How many of the measured rows have each model, scale and channel."
-    rows = table[(table["status"] != "error") & table["current"]]
-    pairs = zip(rows["um_per_px_x"], rows["um_per_px_y"], strict=True)
-    scales = [
-        "none" if pd.isna(x) else f"{x:g}" + f" by {y:g}" * (x != y) + " µm per pixel" for x, y in pairs
-    ]
-    kinds = {"models": rows["model"], "scales": scales, "channels": rows.get("channel", [])}
-    return {kind: pd.Series(values, dtype=object).value_counts() for kind, values in kinds.items()}
+    measured = [row for row in rows if row.findings and row.current]
+    return {
+        "models": Counter(as_text(row.model) for row in measured),
+        "scales": Counter(_scale_in_words(row.scale) for row in measured),
+        "channels": Counter(as_text(row.position.channel) for row in measured if row.position.channel),
+    }
 
 
-def cautions(table: pd.DataFrame) -> list[str]:
-    "What a reader must know before pooling the rows of a table."
-    said = []
-    for kind, counts in _kinds(table).items():
-        if len(counts) > 1:
-            listed = ", ".join(f"{value} ({count})" for value, count in counts.head(5).items())
-            said.append(
-                f"The table and its plots mix {len(counts)} {kind}: {listed}{', ...' * (len(counts) > 5)}."
-            )
-    if "hours" in table and (table["hours"] / table["time"]).dropna().round(3).nunique() > 1:
+def _mixture(kind: str, counts: Counter[str]) -> str:
+    listed = [f"{value} ({count})" for value, count in counts.most_common(_LISTED)]
+    if len(counts) > _LISTED:
+        listed.append("...")
+    return f"The table and its plots mix {len(counts)} {kind}: {', '.join(listed)}."
+
+
+def cautions(rows: Sequence[Row]) -> list[str]:
+    "What a reader must know before pooling these rows."
+    said = [_mixture(kind, counts) for kind, counts in _kinds(rows).items() if len(counts) > 1]
+    positions = [row.position for row in rows]
+    if len({round(at.hours / at.time, 3) for at in positions if at.hours and at.time}) > 1:
         said.append("The rows were given different minutes per frame.")
-    if replaced := int((~table["current"]).sum()):
+    replaced = sum(not row.current for row in rows)
+    if replaced:
         said.append(f"Rows that are no longer current are left out of the plots: {replaced}.")
-    if repeats := table.attrs.get("repeats"):
+    pictures = [(row.key.sha256, row.key.page) for row in rows if row.current and row.labels]
+    repeats = len(pictures) - len(set(pictures))
+    if repeats:
         said.append(f"Rows whose image is also in the table under another name: {repeats}.")
     return said
 
@@ -51,41 +67,53 @@ def cautions(table: pd.DataFrame) -> list[str]:
 _PLOTTED = ("diameter", "zp_thickness", "te_thickness", "icm_area", "cavity")
 
 
+def _as_json(value: object) -> str:
+    text = json.dumps(value, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+    return text.replace("<", r"\u003c")
+
+
 def _values(column: pd.Series) -> list:
     shown = column.round(3) if column.dtype == float else column
     return shown.astype(object).where(column.notna(), None).tolist()
 
 
+def _page(about: dict[str, object], cells: pd.DataFrame) -> str:
+    entries = [f"{_as_json(name)}:{_as_json(value)}" for name, value in about.items()]
+    columns = ",".join(_as_json(_values(column)) for _, column in cells.items())  # one in memory at a time
+    entries.append(f'"values":[{columns}]')
+    script = "".join(asset(f"report-{part}.js").read_text(encoding="utf-8") for part in ("table", "viewer"))
+    page = asset(REPORT_FILE).read_text(encoding="utf-8").replace("SCRIPT", script, 1)
+    return page.replace("DATA", "{" + ",".join(entries) + "}", 1)
+
+
 def write_report(
-    table: pd.DataFrame,
+    table: Table,
     out: Path,
     files: Sequence[str] = (TABLE_FILE,),
     said: Sequence[str] = (),
     curves: pd.DataFrame | None = None,
 ) -> None:
     "Write the page for a table, with links to `files`, the cautions `said`, and the rows of the curves."
-    numbers = list(table.select_dtypes("number"))
+    cells = table.cells
+    numbers = list(cells.select_dtypes("number"))
     plotted = [name for name in numbers if name.rpartition("_")[0] in _PLOTTED and not name.endswith("_cv")]
-    varying = [*identity(table), "time", "plane", "page", "model", "corrected", "current"]
-    places = [name for name in varying if name in table and table[name].nunique() > 1]
-    data = {
-        "columns": list(table.columns),
+    may_vary = [*table.identity, "time", "plane", "page", "model", "corrected", "current"]
+    varying = [name for name in may_vary if name in table.ours and cells[name].nunique() > 1]
+    made = {
+        kind: [value for value, _ in counts.most_common(_LISTED)]
+        for kind, counts in _kinds(table.rows).items()
+    }
+    about: dict[str, object] = {
+        "columns": list(cells.columns),
         "numbers": numbers,
-        "main": ["image", *places, "status", "reason", "stage", "focus", *plotted],
+        "main": ["image", *varying, "status", "reason", "stage", "focus", *plotted],
         "plotted": plotted,
-        "identity": identity(table),
+        "identity": table.identity,
         "best": None if curves is None else curves.index.tolist(),
         "collapsed": [] if curves is None else curves.index[curves["collapsed"]].tolist(),
         "cautions": said,
         "files": files,
-        "made": {kind: list(counts.index[:5]) for kind, counts in _kinds(table).items()},
+        "made": made,
         "palette": {f"{FULL_NAMES[k]} ({CLASSES[k]})": "#" + PALETTE[k].tobytes().hex() for k in COMPONENTS},
     }
-    as_json = partial(json.dumps, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    values = ",".join(as_json(_values(column)) for _, column in table.items())
-    text = f'{as_json(data)[:-1]},"values":[{values}]}}'.replace("<", r"\u003c")
-    script = "".join(asset(f"report-{part}.js").read_text(encoding="utf-8") for part in ("table", "viewer"))
-    page = (
-        asset(REPORT_FILE).read_text(encoding="utf-8").replace("SCRIPT", script, 1).replace("DATA", text, 1)
-    )
-    write_file(out / REPORT_FILE, page.encode(errors="backslashreplace"))
+    write_file(out / REPORT_FILE, _page(about, cells).encode(errors="backslashreplace"))
