@@ -48,6 +48,8 @@ def evaluate(model: PathLike | nn.Module, data: PathLike | None, device: Device 
     table = score_table(score(network.to(pick_device(device)), new), [sample.group for sample in new])
     if new[0].own:
         kind = "own"
+    elif is_synthetic(new):
+        kind = "synthetic"
     else:
-        kind = "synthetic" if is_synthetic(new) else "test"
+        kind = "test"
     return table.assign(left_out=len(samples) - len(new), data=kind, profile=card_of(network).profile)
