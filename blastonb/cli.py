@@ -11,12 +11,17 @@ import gc
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from . import __version__
 from .files import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from blastonb.records import Record
 
 # %% ../nbs/lib/07_cli.ipynb #main
 class _Commands(click.Group):
@@ -100,15 +105,16 @@ def _reproduce(**options: Any) -> None:
 
 # %% ../nbs/lib/07_cli.ipynb #segment
 def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> list[float] | str | None:
-    if text in (None, "file"):
+    if text is None or text == "file":
         return text
-    if match := re.fullmatch(r"\s*(\d+),(\d+)\s*", str(text)):
-        x, y = match.groups()
+    whole_numbers = re.fullmatch(r"\s*(\d+),(\d+)\s*", text)
+    if whole_numbers:
+        x, y = whole_numbers.groups()
         raise click.BadParameter(
             f"'{text}' can be read in two ways: write {x}.{y}, or {x}.0,{y}.0 for x and y."
         )
     try:
-        return [float(part) for part in str(text).split(",")]
+        return [float(part) for part in text.split(",")]
     except ValueError:
         raise click.BadParameter(
             f"'{text}' is not a number, two with a comma between them, or 'file'."
@@ -153,7 +159,7 @@ def _segment(**options: Any) -> None:
         raise SystemExit(1)
 
 # %% ../nbs/lib/07_cli.ipynb #scores
-def _print_scores(table: Any, what: str) -> None:
+def _print_scores(table: "pd.DataFrame", what: str) -> None:
     scores = table.loc[:, "BG":"mean"]
     click.echo(f"Jaccard (%) on {table['images'].iloc[-1]} {what}")
     click.echo(scores.to_string(float_format="%.2f", col_space=7))
@@ -161,23 +167,22 @@ def _print_scores(table: Any, what: str) -> None:
         click.echo(f"95 % interval of the pooled mean: {low:.1f} to {high:.1f}")
 
 
-def _print_run(record: Any) -> None:
+def _print_run(record: "Record") -> None:
+    import pandas as pd
+
     from blastonb.runs.evaluation import score_table
 
-    settings, table = record.settings, score_table(record.matrices, list(record.images["group"]))
+    settings = record.settings
+    table = score_table(record.matrices, list(record.images["group"]))
     if "held_out" in record.log:
         curve = ", ".join(f"{row.step}: {row.held_out:.1f}" for row in record.log.dropna().itertuples())
         click.echo(f"Held-out mean Jaccard by step: {curve}")
     if settings.start:
-        table.loc["per image"] = score_table(record.summed("before"), []).loc["pooled"]
-        table = table.set_axis(["after", "before"]).loc[["before", "after"]]
-    kind = (
-        "synthetic"
-        if record.facts["data"]["synthetic"]
-        else "held-out"
-        if settings.start
-        else settings.score_on
-    )
+        before = score_table(record.summed("before"), [])
+        table = pd.concat([before.loc[["pooled"]], table.loc[["pooled"]]]).set_axis(["before", "after"])
+    kind = "held-out" if settings.start else settings.score_on
+    if record.facts["data"]["synthetic"]:
+        kind = "synthetic"
     _print_scores(table, f"{kind} images, {settings.profile} profile")
     if settings.start and table["mean"]["after"] <= table["mean"]["before"]:
         click.echo("Fine-tuning did not help on these images: keep the model that it started from.")
@@ -199,7 +204,8 @@ def _train(
     "Train one RUN of settings.ini, such as massnet or finetune. Resumes by itself."
     from blastonb.settings import Experiments
 
-    chosen = (experiments := Experiments(settings)).settings(run, profile)
+    experiments = Experiments(settings)
+    chosen = experiments.settings(run, profile)
     if model and not chosen.start:
         raise InputError(
             f"The run '{run}' starts from no model: use the run 'finetune', or leave out --model."
@@ -224,7 +230,8 @@ def _evaluate(**options: Any) -> None:
     from blastonb.runs.evaluation import evaluate
 
     table = evaluate(**options)
-    if (about := table.loc["pooled"])["left_out"]:
+    about = table.loc["pooled"]
+    if about["left_out"]:
         click.echo(f"Left out: {about['left_out']} images that the model was trained on.")
     _print_scores(table, f"{about['data']} images, {about['profile']} profile")
 

@@ -73,7 +73,7 @@ def test_two_thousand_rows(page, save):
     (one,) = result_rows(ResultsFolder(Path("out"), []).results)
     rows = []
     for i in range(2000):
-        measured = one.findings.measured | {"diameter_px": np.nan if i == 7 else i}
+        measured = one.findings.measured | {"diameter_px": np.nan if i == 7 else i, "zp_thickness_px": np.nan}
         findings = replace(one.findings, measured=measured, failed=("unsure",) if i == 1234 else ())
         rows.append(replace(one, key=one.key._replace(name=f"e{i}.png"), findings=findings))
     write_report(table_of(rows), Path("out"))

@@ -12,7 +12,6 @@ from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
 
 # %% ../../nbs/lib/analysis/05_events.ipynb #film
 class Film(NamedTuple):
@@ -35,50 +34,73 @@ class Collapse(NamedTuple):
 # %% ../../nbs/lib/analysis/05_events.ipynb #cavity
 def cavity_from(film: Film) -> int | None:
     "The number of the frame from which the cavity stays, if it does."
-    has = film.stage != "no cavity"
-    starts = np.flatnonzero(has[:-2] & has[1:-1] & has[2:])
-    return int(starts[0]) if len(starts) and film.ok[starts[0] :].sum() >= 2 else None
+    has_cavity = film.stage != "no cavity"
+    for first in range(len(has_cavity) - 2):
+        if has_cavity[first : first + 3].all():
+            return first if film.ok[first:].sum() >= 2 else None
+    return None
 
 # %% ../../nbs/lib/analysis/05_events.ipynb #growth
 def largest_diameter(film: Film) -> float:
     "With fewer than three `ok` frames, it is simply the largest."
-    sizes = np.sort(film.diameter[film.ok])
-    return float(sizes[-2 if len(sizes) > 2 else -1]) if len(sizes) else math.nan
+    sizes = sorted(film.diameter[film.ok], reverse=True)
+    if not sizes:
+        return math.nan
+    return float(sizes[1] if len(sizes) >= 3 else sizes[0])
 
 
 def expansion_rate(film: Film) -> float:
     "The growth of the diameter in a unit of time."
-    if (first := cavity_from(film)) is None:
+    first = cavity_from(film)
+    if first is None:
         return math.nan
-    time, size = (values[first:][film.ok[first:]] for values in (film.time, film.diameter))
-    count = max(3, 1 + np.flatnonzero(size >= min(size.max(), largest_diameter(film)))[:2].max())
-    time, size, lag = time[:count], size[:count], count // 2
-    return (
-        float(np.median((size[lag:] - size[:-lag]) / (time[lag:] - time[:-lag])))
-        if len(time) > 2
-        else math.nan
-    )
+    ok = first + np.flatnonzero(film.ok[first:])
+    if len(ok) < 3:
+        return math.nan
+    full_size = min(film.diameter[ok].max(), largest_diameter(film))
+    reached = np.flatnonzero(film.diameter[ok] >= full_size)
+    last = reached[1] if len(reached) > 1 else reached[0]  # the second frame to reach it, if there is one
+    growing = ok[: max(3, last + 1)]
+    lag = len(growing) // 2
+    earlier, later = growing[:-lag], growing[lag:]
+    slopes = (film.diameter[later] - film.diameter[earlier]) / (film.time[later] - film.time[earlier])
+    return float(np.median(slopes))
 
 # %% ../../nbs/lib/analysis/05_events.ipynb #collapses
 MIN_SHRINKAGE = 5  # percent of the area; less is within the error of the masks
 DEEP_SHRINKAGE = 15  # for frames whose stage does not say that they are collapsed
 
 
+def _shrunken_frames(film: Film, first: int) -> dict[int, float]:
+    "The frames after `first` that count as collapsed, each with its shrinkage in percent."
+    shrunken = {}
+    full_areas = [film.area[first]]
+    for i in range(first + 1, len(film.time)):
+        shrinkage = 100 * (1 - film.area[i] / median_low(full_areas[-3:]))
+        deep = shrinkage > DEEP_SHRINKAGE and len(full_areas) > 1  # one full frame may be the wrong one
+        if deep or film.stage[i] == "collapsed":
+            shrunken[i] = shrinkage
+        else:
+            full_areas.append(film.area[i])
+    return shrunken
+
+
 def collapses(film: Film) -> list[Collapse]:
     "The collapses after the cavity has formed."
-    if (first := cavity_from(film)) is None:
+    first = cavity_from(film)
+    if first is None:
         return []
-    shrinkage, down, full = np.zeros(len(film.time)), np.zeros(len(film.time), bool), list[float]()
-    for i in range(first, len(down)):
-        shrinkage[i] = 100 * (1 - film.area[i] / median_low(full[-3:])) if full else 0
-        hidden = len(full) > 1 and shrinkage[i] > DEEP_SHRINKAGE
-        down[i] = bool(full) and (film.stage[i] == "collapsed" or hidden)
-        if not down[i]:
-            full.append(film.area[i])
-    found, bridged = [], down | (np.r_[False, down[:-1]] & np.r_[down[1:], False])
-    for (run,) in ndimage.find_objects(ndimage.label(bridged)[0]):
-        if (down[run][1:] & down[run][:-1]).any() and (
-            most := shrinkage[run][down[run]].max()
-        ) >= MIN_SHRINKAGE:
-            found.append(Collapse(film.time[run.start], film.time[run.stop - 1], most))
+    shrunken = _shrunken_frames(film, first)
+    runs: list[list[int]] = []
+    for i in shrunken:
+        if runs and i - runs[-1][-1] <= 2:  # at most one other frame lies between them
+            runs[-1].append(i)
+        else:
+            runs.append([i])
+    found = []
+    for run in runs:
+        two_in_a_row = any(i + 1 in shrunken for i in run)
+        most = max(shrunken[i] for i in run)
+        if two_in_a_row and most >= MIN_SHRINKAGE:
+            found.append(Collapse(film.time[run[0]], film.time[run[-1]], most))
     return found

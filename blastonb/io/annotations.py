@@ -27,10 +27,15 @@ def _our_classes(colours: np.ndarray) -> np.ndarray:
 
 
 def _resolve_palette(indices: np.ndarray, colours: np.ndarray) -> np.ndarray:
-    shown = colours[[k for k in range(int(indices.max()) + 1) if k in indices], :3]
-    binary = np.isin(shown, (0, 255)).all() and not np.ptp(shown, axis=1).any()
-    telling = (_our_classes(shown) > BG).any() or shown.max() < len(CLASSES) or binary
-    return colours.astype(np.uint8).take(indices, axis=0) if telling else indices
+    "The colours if they say what is meant, and otherwise the indices."
+    used = [k for k in range(int(indices.max()) + 1) if k in indices]
+    shown = colours[used, :3]
+    are_ours = (_our_classes(shown) > BG).any()
+    are_class_numbers = shown.max() < len(CLASSES)
+    are_black_and_white = np.isin(shown, (0, 255)).all() and not np.ptp(shown, axis=1).any()
+    if are_ours or are_class_numbers or are_black_and_white:
+        return colours.astype(np.uint8).take(indices, axis=0)
+    return indices
 
 
 def _values(decoded: Decoded) -> np.ndarray:
@@ -48,7 +53,8 @@ def _opened(path: Path) -> Iterator[Decoded]:
     with open_frames(path) as frames, as_input_error(path.name):
         if len(frames) > 1:
             raise InputError(f"it has {len(frames)} pages, and labels must be one")
-        if (decoded := frames[0].decoder()).lossy:
+        decoded = frames[0].decoder()
+        if decoded.lossy:
             raise InputError("it is a JPEG, whose compression changes the values; save labels as PNG")
         yield decoded
 
@@ -68,7 +74,8 @@ def read_label_map(path: Path) -> Labels:
         if decoded.inverted and values.dtype.kind == "u" and values.min() >= len(CLASSES):
             values = ~values
         if values.ndim == 3:
-            _refuse_any((classes := _our_classes(values)) < 0, values, "not in one of the five colours")
+            classes = _our_classes(values)
+            _refuse_any(classes < 0, values, "not in one of the five colours")
             return classes.astype(np.uint8)
         _refuse_any(~np.isin(values, range(len(CLASSES))), values, "not a class from 0 to 4")
         return values.astype(np.uint8)
@@ -77,7 +84,8 @@ def read_label_map(path: Path) -> Labels:
 def read_mask(path: Path) -> np.ndarray:
     "A mask of 0 and one other value: 1, 255 or 65535."
     with _opened(path) as decoded:
-        if (values := _values(decoded)).ndim == 3:
+        values = _values(decoded)
+        if values.ndim == 3:
             raise InputError("it is in colour, and a mask must be black and white")
         white = values.max() if values.max() in (1, 2**decoded.bits - 1, 65535) else 255
         _refuse_any((values != 0) & (values != white), values, "neither black nor white")
@@ -87,25 +95,26 @@ def read_mask(path: Path) -> np.ndarray:
 # %% ../../nbs/lib/io/05_annotations.ipynb #masks
 def read_masks(paths: Mapping[int, Path]) -> Labels:
     "The labels from a mask file for each component."
-    if missing := [CLASSES[k] for k in (ZP, TE, ICM) if k not in paths]:
+    missing = [CLASSES[k] for k in (ZP, TE, ICM) if k not in paths]
+    if missing:
         raise InputError(
             f"There is no mask for {' or '.join(missing)}; an absent component needs a black one."
         )
     masks = {k: read_mask(paths[k]) for k in COMPONENTS if k in paths}
     if len({mask.shape for mask in masks.values()}) > 1:
         raise InputError("Its masks differ in size.")
-    if inverted := [CLASSES[k] for k, mask in masks.items() if frame_edge(mask).mean() > 0.9]:
-        raise InputError(f"Its mask for {inverted[0]} covers the frame's edge; is it inverted?")
+    for k, mask in masks.items():
+        if frame_edge(mask).mean() > 0.9:
+            raise InputError(f"Its mask for {CLASSES[k]} covers the frame's edge; is it inverted?")
     for a, b in [(ZP, TE), (ZP, ICM), (TE, ICM)]:
         if (masks[a] & masks[b]).sum() > 0.3 * min(masks[a].sum(), masks[b].sum()):
             raise InputError(
                 f"Its masks for {CLASSES[a]} and {CLASSES[b]} overlap widely; is one filled in, or inverted?"
             )
     labels = with_cavity(np.select([*masks.values()], [*masks], BG).astype(np.uint8))
-    if (
-        BL not in masks
-        and labels.any()
-        and ((labels == BG) & hull(labels != BG)).sum() > 0.15 * (labels != BG).sum()
-    ):
-        raise InputError("Its zona is open, so the cavity cannot be derived: add a mask for BL.")
+    embryo = labels != BG
+    if BL not in masks and embryo.any():
+        unfilled = hull(embryo) & ~embryo
+        if unfilled.sum() > 0.15 * embryo.sum():
+            raise InputError("Its zona is open, so the cavity cannot be derived: add a mask for BL.")
     return labels

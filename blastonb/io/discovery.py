@@ -40,12 +40,22 @@ def _refuse(error: OSError) -> None:
     raise InputError(f"Cannot list {error.filename}: {error.strerror}.")
 
 
+def _overlap(a: Path, b: Path) -> bool:
+    return a.is_relative_to(b) or b.is_relative_to(a)
+
+
+def _is_image(path: Path) -> bool:
+    special = path.exists() and not path.is_file()  # a pipe or a device
+    return path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._") and not special
+
+
 def _walk(top: Path) -> Iterator[tuple[Path, str]]:
     "What lies below `top`, each with the reason to pass it over, or with none."
     seen = {top.resolve()}
     for folder, subfolders, names in os.walk(top, onerror=_refuse, followlinks=True):
-        paths, subfolders[:] = [Path(folder, name) for name in sorted(subfolders)], []
-        for path in paths:
+        candidates = [Path(folder, name) for name in sorted(subfolders)]
+        subfolders.clear()  # os.walk enters only those that we put back
+        for path in candidates:
             real = path.resolve()
             if path.name.startswith("."):
                 yield path, "a hidden folder"
@@ -54,14 +64,10 @@ def _walk(top: Path) -> Iterator[tuple[Path, str]]:
             else:
                 seen.add(real)
                 subfolders.append(path.name)
-        for path in (Path(folder, name) for name in sorted(names) if not is_ours(Path(folder, name), names)):
-            special = path.exists() and not path.is_file()
-            is_image = path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._")
-            yield path, "" if is_image and not special else "not an image of a kind that blastonb reads"
-
-
-def _overlap(a: Path, b: Path) -> bool:
-    return a.is_relative_to(b) or b.is_relative_to(a)
+        for name in sorted(names):
+            path = Path(folder, name)
+            if not is_ours(path, names):
+                yield path, "" if _is_image(path) else "not an image of a kind that blastonb reads"
 
 # %% ../../nbs/lib/io/04_discovery.ipynb #find-images
 def find_images(inputs: PathLike | Iterable[PathLike]) -> Found:
@@ -71,17 +77,21 @@ def find_images(inputs: PathLike | Iterable[PathLike]) -> Found:
     """
     given = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     tops = list(dict.fromkeys(Path(os.path.abspath(path)) for path in given))  # noqa: PTH100 (keeps links)
-    several, found, passed_over = sum(top.is_dir() for top in tops) > 1, dict[Path, PurePosixPath](), {}
-    for top in sorted(tops, key=Path.is_file):
+    several_folders = sum(top.is_dir() for top in tops) > 1
+    found: dict[Path, PurePosixPath] = {}
+    passed_over: dict[Path, tuple[str, str]] = {}
+    for top in sorted(tops, key=Path.is_file):  # a file that is also in a folder gets its name from there
         if not top.exists():
             raise InputError(f"{top} does not exist.")
-        for path, reason in _walk(top) if top.is_dir() else [(top, "")]:
-            name = path.relative_to(top if top.is_dir() and not several else top.parent).as_posix()
+        entries = _walk(top) if top.is_dir() else [(top, "")]
+        base = top if top.is_dir() and not several_folders else top.parent
+        for path, reason in entries:
+            name = path.relative_to(base).as_posix()
             if reason:
                 passed_over[path] = (name, reason)
             else:
                 found.setdefault(path, PurePosixPath(name))
-    left = dict(pair for path, pair in passed_over.items() if path not in found)
+    left = {name: reason for path, (name, reason) in passed_over.items() if path not in found}
     if not found:
         others = f" Of the {len(left)} other entries, the first is {min(left)}." if left else ""
         raise InputError(f"No images were found in {', '.join(map(str, given))}.{others}")

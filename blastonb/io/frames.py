@@ -37,19 +37,23 @@ class Decoded(NamedTuple):
     visible: np.ndarray | None = None  # false where the file declares one colour to be transparent
 
     def grey(self) -> Grey:
-        if self.palette is None:
-            values = self.values * np.uint8(255 // (2**self.bits - 1)) if 1 < self.bits < 8 else self.values
-            return to_grey(values, self.inverted)
-        return to_grey(self.palette[None].astype(np.uint8))[0][self.values]
+        if self.palette is not None:
+            (greys,) = to_grey(self.palette[None].astype(np.uint8))  # the palette as a picture of one row
+            return greys[self.values]
+        if 1 < self.bits < 8:
+            step = np.uint8(255 // (2**self.bits - 1))
+            return to_grey(self.values * step, self.inverted)
+        return to_grey(self.values, self.inverted)
 
 
-_TURNS = dict(enumerate([(0, 1), (0, -1), (2, 1), (2, -1), (3, -1), (3, 1), (1, -1), (1, 1)], start=1))
+_QUARTER_TURNS = {3: 2, 4: 2, 5: 3, 6: 3, 7: 1, 8: 1}  # by the tag's value
+_MIRRORED = (2, 4, 5, 7)
 
 
 def upright(values: np.ndarray, orientation: int | None) -> np.ndarray:
     "The values, turned and mirrored as an orientation tag asks."
-    quarter_turns, mirror = _TURNS.get(orientation or 1, (0, 1))
-    return np.rot90(values, quarter_turns)[:, ::mirror]
+    turned = np.rot90(values, _QUARTER_TURNS.get(orientation or 1, 0))
+    return np.fliplr(turned) if orientation in _MIRRORED else turned
 
 # %% ../../nbs/lib/io/01_frames.ipynb #frame
 @dataclass(frozen=True)
@@ -57,9 +61,7 @@ class Frame:
     "One picture of an open file."
 
     decoder: Callable[[], Decoded]
-    position: Mapping[str, int | str] = field(
-        default_factory=dict
-    )  # its time, plane and channel, if declared
+    position: Mapping[str, int | str] = field(default_factory=dict)  # any time, plane and channel
     um_per_px: tuple[float, float] | None = None  # the file's own calibration
     smaller_copies: int = 0  # thumbnails and pyramid levels that the file holds beside it
     file: str = ""  # the file's name

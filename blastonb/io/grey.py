@@ -30,9 +30,20 @@ _TYPICAL_BULK = (0.05, 0.83)
 def _without_strays(sample: np.ndarray) -> np.ndarray:
     "The values, less those that a wide gap sets apart from the middle half."
     ordered = np.sort(sample)
-    gaps, (first, last) = np.diff(ordered), (len(ordered) // 4, 3 * len(ordered) // 4)
-    wide = np.flatnonzero(gaps > max((ordered[-1] - ordered[0]) / 4, 2 * (ordered[last] - ordered[first])))
-    return ordered[max(wide[wide < first], default=-1) + 1 : min(wide[wide >= last], default=len(gaps)) + 1]
+    first, last = len(ordered) // 4, 3 * len(ordered) // 4
+    whole_span, middle_span = ordered[-1] - ordered[0], ordered[last] - ordered[first]
+    before_gap = np.flatnonzero(np.diff(ordered) > max(whole_span / 4, 2 * middle_span))
+    start = max(before_gap[before_gap < first] + 1, default=0)
+    stop = min(before_gap[before_gap >= last] + 1, default=len(ordered))
+    return ordered[start:stop]
+
+
+def _on_8_bit_steps(sample: np.ndarray, black: float, white: float) -> bool:
+    "Whether the values are the 256 greys of an 8-bit image, stretched over this range."
+    one_value = 255 / (white - black)
+    steps = (sample - black) * one_value
+    rounding = 1e-3 + (one_value if white - black > 4000 else 0)  # a deep range holds only whole numbers
+    return bool(np.mean(np.abs(steps - steps.round()) < rounding) > 0.999)
 
 
 def _black_and_white(sample: np.ndarray, inverted: bool) -> tuple[float, float]:
@@ -41,16 +52,17 @@ def _black_and_white(sample: np.ndarray, inverted: bool) -> tuple[float, float]:
     for black, white in _USUAL_RANGES:
         darkest, median, brightest = (np.array([low, middle, high]) - black) / (white - black)
         if darkest > -0.02 and brightest < 1.02:
-            steps = (sample - black) * (255 / (white - black))
-            rounding = 1e-3 + (255 / (white - black) if white - black > 4000 else 0)
-            from_8_bits = (
-                np.mean(np.abs(steps - steps.round()) < rounding) > 0.999 and brightest - darkest > 0.1
-            )
-            exposed = brightest - darkest > 0.25 and (1 - median if inverted else median) > 0.35
-            if from_8_bits or exposed or low == high:
+            contrast = brightest - darkest
+            brightness = 1 - median if inverted else median
+            from_8_bits = contrast > 0.1 and _on_8_bit_steps(sample, black, white)
+            well_exposed = contrast > 0.25 and brightness > 0.35
+            if from_8_bits or well_exposed or low == high:
                 return (white, black) if inverted else (black, white)
-    span = ((high - low) or 1) / (_TYPICAL_BULK[1] - _TYPICAL_BULK[0]) * (-1 if inverted else 1)
-    black = (high if inverted else low) - _TYPICAL_BULK[0] * span
+    dark, bright = _TYPICAL_BULK
+    span = ((high - low) or 1) / (bright - dark)
+    if inverted:
+        low, span = high, -span
+    black = low - dark * span
     return float(black), float(black + span)
 
 # %% ../../nbs/lib/io/00_grey.ipynb #to-grey
@@ -61,16 +73,19 @@ def to_grey(values: np.ndarray, inverted: bool = False) -> Grey:
     """
     if values.ndim == 3:
         values = values[..., :3] if values.shape[2] >= 3 else values[..., 0]
-    black, white, fill = (255.0, 0.0, 0.0) if inverted else (0.0, 255.0, 0.0)
+    black, white = (255.0, 0.0) if inverted else (0.0, 255.0)
+    fill = 0.0  # stands in for what is not a number
     if values.dtype != np.uint8:
         stride = 1 + math.isqrt(values.size // 2**20)
         sample = values[::stride, ::stride].astype(np.float64)
-        if not (sample := sample[np.isfinite(sample)]).size:
+        sample = sample[np.isfinite(sample)]
+        if not sample.size:
             raise InputError("it holds no finite values")
-        (black, white), fill = _black_and_white(sample, inverted), float(np.median(sample))
+        black, white = _black_and_white(sample, inverted)
+        fill = float(np.median(sample))
 
     def scaled(part: np.ndarray) -> Grey:
-        finite = np.nan_to_num(part.astype(np.float64), False, fill, fill, fill)
+        finite = np.nan_to_num(part.astype(np.float64), copy=False, nan=fill, posinf=fill, neginf=fill)
         return ((finite - black) / (white - black)).clip(0, 1).astype(np.float32)
 
     grey = np.empty(values.shape[:2], np.float32)

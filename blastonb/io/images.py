@@ -30,7 +30,8 @@ from ..labels import Grey
 # %% ../../nbs/lib/io/03_images.ipynb #pillow
 def _from_pil(picture: Image.Image) -> Decoded:
     check_size(picture.height, picture.width)
-    lossy, deep = picture.format in ("JPEG", "MPO"), picture.mode.startswith(("I", "F"))
+    lossy = picture.format in ("JPEG", "MPO")
+    deep = picture.mode.startswith(("I", "F"))  # more than 8 bits
     inverted = deep and getattr(picture, "tag_v2", {}).get(ExifTags.Base.PhotometricInterpretation) == 0
     picture.load()  # Pillow turns a TIFF upright as it loads
     orientation = picture.getexif().get(ExifTags.Base.Orientation)
@@ -53,9 +54,8 @@ def _decode_page(file: IO[bytes], film: Image.Image | None, index: int) -> Decod
     deep = picture.format == "JPEG2000" or (picture.format == "PNG" and file.read(1) == b"\x10")
     if deep and index == 0 and picture.mode in ("LA", "RGB", "RGBA"):
         file.seek(0)
-        values = (imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.jpeg2k_decode)(
-            file.read()
-        )
+        decode = imagecodecs.png_decode if picture.format == "PNG" else imagecodecs.jpeg2k_decode
+        values = decode(file.read())
         return Decoded(upright(values, picture.getexif().get(ExifTags.Base.Orientation)))
     picture.seek(index)
     return _from_pil(picture)
@@ -64,7 +64,8 @@ def _decode_page(file: IO[bytes], film: Image.Image | None, index: int) -> Decod
 def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
     start = file.read(12)
     file.seek(0)
-    if kind := video_kind(start):
+    kind = video_kind(start)
+    if kind:
         return video_frames(file, kind, keep_open)
     if start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
         return tiff_frames(keep_open.enter_context(tifffile.TiffFile(file)))
@@ -76,7 +77,8 @@ def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
         raise InputError("it is above the limit of 100 megapixels") from None
     keep_open.callback(picture.close)
     count = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)  # MPO is a JPEG with previews
-    film, pixels = picture if count > 1 else None, picture.width * picture.height
+    film = picture if count > 1 else None
+    pixels = picture.width * picture.height
     return [Frame(partial(_decode_page, file, film, index), pixels=pixels) for index in range(count)]
 
 
@@ -100,7 +102,9 @@ def open_frames(source: PathLike | IO[bytes]) -> Iterator[list[Frame]]:
 def _from_array(values: Any) -> Decoded:
     if not isinstance(values, np.ndarray):
         tensor = values.detach().cpu()
-        values = (tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor).numpy()
+        if tensor.is_floating_point() and tensor.itemsize < 4:  # numpy has no bfloat16
+            tensor = tensor.float()
+        values = tensor.numpy()
     if values.ndim == 4 and len(values) == 1:
         values = values[0]
     if values.ndim == 3 and len(values) in (1, 3, 4) and values.shape[2] > 4:
@@ -119,13 +123,15 @@ Source = PathLike | IO[bytes] | Image.Image | ArrayLike
 
 def choose_page(frames: Sequence[Frame], page: int | None) -> Frame:
     "The frame with this page number, counted from 1. A single frame needs none."
-    if (page is None and len(frames) == 1) or (page is not None and 1 <= page <= len(frames)):
-        return frames[(page or 1) - 1]
-    count = f"{frames[0].file} has {len(frames)} page{'s' * (len(frames) > 1)}"
-    advice = "`segment` and `segment_files` do them all, and `explain` takes --page"
-    raise InputError(
-        f"{count}, and none was chosen: {advice}." if page is None else f"{count}, so no page {page}."
-    )
+    pages = "1 page" if len(frames) == 1 else f"{len(frames)} pages"
+    if page is None:
+        if len(frames) > 1:
+            advice = "`segment` and `segment_files` do them all, and `explain` takes --page"
+            raise InputError(f"{frames[0].file} has {pages}, and none was chosen: {advice}.")
+        return frames[0]
+    if not 1 <= page <= len(frames):
+        raise InputError(f"{frames[0].file} has {pages}, so no page {page}.")
+    return frames[page - 1]
 
 
 def read_image(source: Source, page: int | None = None) -> Grey:

@@ -26,13 +26,17 @@ CLASS_NAMES |= {"zona": ZP, "bc": BL, "cavity": BL, "blastocoele": BL}
 
 
 def _drawn(shape: dict, size: tuple[int, int]) -> tuple[int, np.ndarray]:
-    name, kind = shape["label"].lower().replace("_", " ").strip(), shape.get("shape_type") or "polygon"
+    name = shape["label"].lower().replace("_", " ").strip()
+    kind = shape.get("shape_type") or "polygon"
     if name not in CLASS_NAMES:
         raise InputError(f"the label '{shape['label']}' is not one of {', '.join(CLASSES)}")
-    numbers = [value for point in shape["points"] for value in point]
-    if wrong := [v for v in numbers if type(v) not in (int, float) or not abs(v) < 10 * max(size)]:
-        raise InputError(f"its {kind} '{shape['label']}' has the impossible coordinate {wrong[0]!r}")
-    points, pen = [(x, y) for x, y in shape["points"]], ImageDraw.Draw(canvas := Image.new("1", size))
+    for point in shape["points"]:
+        for value in point:
+            if type(value) not in (int, float) or not abs(value) < 10 * max(size):
+                raise InputError(f"its {kind} '{shape['label']}' has the impossible coordinate {value!r}")
+    points = [(x, y) for x, y in shape["points"]]
+    canvas = Image.new("1", size)
+    pen = ImageDraw.Draw(canvas)
     if kind == "mask":  # a PNG, placed at the first point
         patch = np.asarray(Image.open(BytesIO(b64decode(shape["mask"]))).convert("L")) > 0
         canvas.paste(Image.fromarray(patch), (int(points[0][0]), int(points[0][1])))

@@ -24,7 +24,8 @@ def impossible(labels: Labels) -> str:
     area = np.bincount(coarse.ravel(), minlength=len(CLASSES))
     if not labels.any():
         return "Its labels are all background."
-    if (edge := np.bincount(frame_edge(labels), minlength=len(CLASSES)))[1:].max() > 0.6 * edge.sum():
+    edge = np.bincount(frame_edge(labels), minlength=len(CLASSES))
+    if edge[1:].max() > 0.6 * edge.sum():
         return f"Its labels have {CLASSES[edge.argmax()]} along the frame's edge, where background belongs."
     if area[ZP] > 0.85 * area[1:].sum():
         return "Its labels are nearly all ZP; each component needs its own class."

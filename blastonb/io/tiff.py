@@ -7,11 +7,11 @@ __all__ = ['tiff_frames']
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #imports
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import product
-from typing import Any, cast
+from typing import cast
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
@@ -66,18 +66,22 @@ _MICROMETRES |= dict.fromkeys(
 )
 
 
+def _ome_size(ome: Element, axis: str) -> tuple[float, str]:
+    size = ome.get(f"PhysicalSize{axis}", "0").replace(",", ".")
+    return float(size), ome.get(f"PhysicalSize{axis}Unit", "µm")
+
+
 def _pixel_size(
     tiff: tifffile.TiffFile, key: tifffile.TiffPage, ome: Element | None
 ) -> tuple[float, float] | None:
+    imagej = tiff.imagej_metadata
     if ome is not None:
-        stated = [
-            (float(ome.get(f"PhysicalSize{a}", "0").replace(",", ".")), ome.get(f"PhysicalSize{a}Unit", "µm"))
-            for a in "XY"
-        ]
-        stated[1] = stated[1] if stated[1][0] else stated[0]
-    elif (about := tiff.imagej_metadata) and "XResolution" in key.tags:
-        units = about.get("unit"), about.get("yunit", about.get("unit"))
-        stated = [(dots and 1 / dots, str(unit)) for dots, unit in zip(key.resolution, units, strict=True)]
+        width, height = _ome_size(ome, "X"), _ome_size(ome, "Y")
+        stated = [width, height if height[0] else width]
+    elif imagej and "XResolution" in key.tags:
+        units = imagej.get("unit"), imagej.get("yunit", imagej.get("unit"))
+        sizes = [1 / dots if dots else 0 for dots in key.resolution]
+        stated = list(zip(sizes, map(str, units), strict=True))
     else:
         return None
     x, y = (size * _MICROMETRES.get(unit.lower(), 0) for size, unit in stated)
@@ -89,39 +93,36 @@ def _pixel_size(
 _POSITIONS = {"T": "time", "Z": "plane", "C": "channel"}
 
 
+def _positions(series: tifffile.TiffPageSeries, ome: Element | None) -> Iterator[dict[str, int | str]]:
+    "The time, plane and channel of each picture in turn, as far as the series has several."
+    within = _axes_within(series.keyframe)
+    outer = [(axis, n) for axis, n in zip(series.axes, series.shape, strict=True) if axis not in within]
+    channels = [] if ome is None else ome.findall("{*}Channel")
+    names = {i: channel.get("Name") for i, channel in enumerate(channels, 1)}
+    for place in product(*(range(1, n + 1) for _, n in outer)):
+        position: dict[str, int | str] = {}
+        for (axis, n), i in zip(outer, place, strict=True):
+            if axis in _POSITIONS and n > 1:
+                position[_POSITIONS[axis]] = (names.get(i) or str(i)) if axis == "C" else i
+        yield position
+
+
 def _series_frames(
     tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries, ome: Element | None
 ) -> Iterator[tuple[int, Frame]]:
     "Each frame of a series, after the place of its page in the file."
-    key, scale = series.keyframe, _pixel_size(tiff, series.keyframe, ome)
-    per_page = math.prod(
-        n for axis, n in zip(key.axes, key.shape, strict=True) if axis not in _axes_within(key)
-    )
-    outer = [
-        (axis, n) for axis, n in zip(series.axes, series.shape, strict=True) if axis not in _axes_within(key)
-    ]
-    channels = [] if ome is None else [channel.get("Name") for channel in ome.findall("{*}Channel")]
-    places = product(*(range(1, n + 1) for _, n in outer))
-    pages = series.size // key.size if series.is_truncated else min(series.size // key.size, len(series))
+    key, positions = series.keyframe, _positions(series, ome)
+    scale, pixels = _pixel_size(tiff, key, ome), key.imagelength * key.imagewidth
+    picture_axes = _axes_within(key)
+    per_page = math.prod(n for axis, n in zip(key.axes, key.shape, strict=True) if axis not in picture_axes)
+    pages = series.size // key.size
+    if not series.is_truncated:
+        pages = min(pages, len(series))
     for number, within in product(range(pages), range(per_page)):
-        place = zip(outer, next(places, ()), strict=False)
-        position: dict[str, Any] = {
-            _POSITIONS[axis]: i for (axis, n), i in place if axis in _POSITIONS and n > 1
-        }
-        if channel := position.get("channel"):
-            position["channel"] = dict(enumerate(channels, 1)).get(channel) or str(channel)
+        frame = Frame(partial(_decode, series, number, within), next(positions, {}), scale, pixels=pixels)
         page = key if series.is_truncated else series[number]
         if page is not None and page.parent is tiff:  # an OME series may go on in other files
-            order = page.index if series.kind == "generic" else 0
-            yield (
-                order,
-                Frame(
-                    partial(_decode, series, number, within),
-                    position,
-                    scale,
-                    pixels=key.imagelength * key.imagewidth,
-                ),
-            )
+            yield (page.index if series.kind == "generic" else 0), frame
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #frames
 _SIDE_PICTURES = ("Thumbnail", "Label", "Macro")  # what slide scanners store beside the image
@@ -133,24 +134,29 @@ def _descriptions(tiff: tifffile.TiffFile) -> list[Element | None]:
         images = fromstring(tiff.ome_metadata or "").findall("{*}Image")
     except ParseError:
         images = []
-    by_name = {image.get("Name"): image for image in images}
-    found = (
-        images if len(images) == len(tiff.series) else [by_name.get(series.name) for series in tiff.series]
-    )
+    found: Sequence[Element | None] = images
+    if len(images) != len(tiff.series):
+        by_name = {image.get("Name"): image for image in images}
+        found = [by_name.get(series.name) for series in tiff.series]
     return [None if image is None else image.find("{*}Pixels") for image in found]
+
+
+def _points_past_its_end(tiff: tifffile.TiffFile) -> bool:
+    "Whether the last page that could be read names a next one."
+    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
+    return any(tiff.filehandle.read(tiff.tiff.offsetsize))
+
+
+def _is_main(series: tifffile.TiffPageSeries) -> bool:
+    return not series.keyframe.is_reduced and series.name not in _SIDE_PICTURES
 
 
 def tiff_frames(tiff: tifffile.TiffFile) -> list[Frame]:
     "The full-size pictures of an open TIFF."
-    tiff.filehandle.seek(tiff.pages.next_page_offset or 0)
-    if not tiff.pages or any(
-        tiff.filehandle.read(tiff.tiff.offsetsize)
-    ):  # it points to a page that is not there
+    if not tiff.pages or _points_past_its_end(tiff):
         raise InputError("the file is truncated")
     pairs = list(zip(tiff.series, _descriptions(tiff), strict=True))
-    main = [
-        (s, ome) for s, ome in pairs if not s.keyframe.is_reduced and s.name not in _SIDE_PICTURES
-    ] or pairs[:1]
+    main = [(series, ome) for series, ome in pairs if _is_main(series)] or pairs[:1]
     found = [frame for series, ome in main for frame in _series_frames(tiff, series, ome)]
     frames = [frame for _, frame in sorted(found, key=lambda pair: pair[0])]
     promised = (tiff.imagej_metadata or {}).get("images", 1)

@@ -6,6 +6,7 @@
 __all__ = ['video_kind', 'video_frames']
 
 # %% ../../nbs/lib/io/11_video.ipynb #imports
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -54,21 +55,25 @@ class _Video:
     def decode(self, index: int) -> Decoded:
         if self.pictures is None or index < self.next:
             self.pictures, self.next = _pictures(self.open()), 0
-        skip, self.next = index - self.next, index + 1
-        if (picture := next(islice(self.pictures, skip, None), None)) is None:
+        skip = index - self.next
+        self.next = index + 1
+        picture = next(islice(self.pictures, skip, None), None)
+        if picture is None:
             raise InputError(f"its frame {index + 1} is damaged")
         return Decoded(np.rot90(picture.to_ndarray(format="rgb24"), round(picture.rotation / 90)), lossy=True)
 
 
 def video_frames(file: IO[bytes], kind: str, keep_open: ExitStack) -> list[Frame]:
     "The frames of an open video, with times that count from 1."
-    container = (video := _Video(file, kind, keep_open)).open()
+    video = _Video(file, kind, keep_open)
+    container = video.open()
     stream = container.streams.video[0]
     check_size(stream.height, stream.width)
     shown = [not packet.is_discard for packet in container.demux(stream) if packet.size]
     if kind == "avi":  # its header counts dropped frames too, but also states the file's length
         file.seek(4)
-        whole = int.from_bytes(file.read(4), "little") + 8 <= file.seek(0, 2)
+        stated_length = 8 + int.from_bytes(file.read(4), "little")
+        whole = file.seek(0, os.SEEK_END) >= stated_length
     else:
         whole = len(shown) >= stream.frames
     if not (whole and any(shown)):

@@ -8,7 +8,6 @@ __all__ = ['explain']
 # %% ../../nbs/lib/views/02_explain.ipynb #imports
 import re
 from io import BytesIO
-from itertools import chain, count
 from pathlib import Path
 
 from ..files import PathLike, write_file
@@ -29,15 +28,19 @@ def explain(
 
     Another figure of the same name stays, and this one gets a number.
     """
-    grey, network = at_working_size(read_image(image, page)), load_model(model).to(pick_device(device))
-    name, view = re.sub(r"[^\w-]", "-", card_of(network).architecture), Segmenter(network, device)(grey).view
-    seen = view.window.cut(grey)
-    figure = heat_maps(
-        seen, view.window.cut(view.labels), input_heat(network, grey, shown=view), f"Grad-CAM of {name}"
-    )
-    figure.savefig(content := BytesIO(), format="png", dpi=200)
+    grey = at_working_size(read_image(image, page))
+    network = load_model(model).to(pick_device(device))
+    name = re.sub(r"[^\w-]", "-", card_of(network).architecture)
+    view = Segmenter(network, device)(grey).view
+    heat = input_heat(network, grey, shown=view)
+    figure = heat_maps(view.window.cut(grey), view.window.cut(view.labels), heat, f"Grad-CAM of {name}")
+    file = BytesIO()
+    figure.savefig(file, format="png", dpi=200)
+
     stem = f"{page_stem(image.name, page)}.gradcam-{name}"
-    paths = chain([out / f"{stem}.png"], (out / f"{stem}-{n}.png" for n in count(2)))
-    path = next(path for path in paths if not path.exists() or path.read_bytes() == content.getvalue())
-    write_file(path, content.getvalue())
+    path, number = out / f"{stem}.png", 1
+    while path.exists() and path.read_bytes() != file.getvalue():
+        number += 1
+        path = out / f"{stem}-{number}.png"
+    write_file(path, file.getvalue())
     return path

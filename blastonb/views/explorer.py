@@ -44,7 +44,8 @@ def _picture(result: Segmentation, components: Sequence[int], heat: np.ndarray |
         strongest = heat[[COMPONENTS.index(k) for k in components]].max(axis=0)
         coloured = Image.fromarray(mpl.colormaps["magma"](strongest, bytes=True)).convert("RGB")
         picture = Image.blend(picture, coloured.resize(picture.size), 0.7)
-    picture.save(file := BytesIO(), "PNG", compress_level=1)
+    file = BytesIO()
+    picture.save(file, "PNG", compress_level=1)
     return file.getvalue()
 
 
@@ -63,9 +64,9 @@ def _key(components: Sequence[int], heat: bool) -> str:
 
 def _facts(result: Segmentation, scale: Scale) -> str:
     numbers = {"focus": result.focus} | result.measure(scale)
-    cells = {"stage": result.stage} | {
-        name: "" if math.isnan(v) else f"{v:.2f}" for name, v in numbers.items()
-    }
+    cells: dict[str, str] = {"stage": result.stage}
+    for name, number in numbers.items():
+        cells[name] = "" if math.isnan(number) else f"{number:.2f}"
     rows = "".join(f"<tr><td>{name}</td><td align='right'>{text}</td></tr>" for name, text in cells.items())
     return f"<table style='line-height:1.35;width:100%'>{rows}</table>"
 
@@ -88,7 +89,8 @@ class _Images:
         self.passed_over = len(found.passed_over)
         cards = {str(model): card_of(load_model(model)) for model in models}
         self.layers = {name: list(architecture(card.architecture).cam_layers) for name, card in cards.items()}
-        self.result, self.heat = lru_cache(8)(self._segment), lru_cache(8)(self._explain)
+        self.result = lru_cache(8)(self._segment)
+        self.heat = lru_cache(8)(self._explain)
 
     def _segment(self, index: int, model: str) -> Segmentation:
         path, _, page = self.frames[index]
@@ -100,6 +102,10 @@ class _Images:
 
 # %% ../../nbs/lib/views/01_explorer.ipynb #explorer
 _MODELS = ("default", "massnet", "ecsnet")
+
+
+def _text_box(width: int, height: int) -> widgets.HTML:
+    return widgets.HTML(layout={"width": f"{width}px", "height": f"{height}px", "overflow": "auto"})
 
 
 class Explorer(widgets.VBox):
@@ -124,10 +130,9 @@ class Explorer(widgets.VBox):
         self.picture = widgets.Image(
             layout={"width": f"{_SIDE}px", "height": f"{_SIDE}px", "object_fit": "contain"}
         )
-        self.status, self.key, self.facts = (
-            widgets.HTML(layout={"width": f"{width}px", "height": f"{height}px", "overflow": "auto"})
-            for width, height in [(_SIDE + 300, 62), (_SIDE, 32), (280, _SIDE + 80)]
-        )
+        self.status = _text_box(_SIDE + 300, 62)
+        self.key = _text_box(_SIDE, 32)
+        self.facts = _text_box(280, _SIDE + 80)
         self.back.on_click(lambda _: self._step(-1))
         self.next.on_click(lambda _: self._step(1))
         for control in (self.image, self.model, self.component, self.layer):
@@ -147,31 +152,28 @@ class Explorer(widgets.VBox):
     def _step(self, by: int) -> None:
         self.image.value = (self.image.value + by) % len(self.images.frames)
 
+    def _show_result(self) -> Segmentation:
+        index, model, components = self.image.value, self.model.value, self.component.value
+        result = self.images.result(index, model)
+        explained = bool(components) and self.layer.value in self.images.layers[model]
+        heat = self.images.heat(index, model)[self.layer.value] if explained else None
+        self.picture.value = _picture(result, components, heat)
+        self.key.value = _key(components, explained)
+        self.facts.value = _facts(result, self.scale)
+        return result
+
     def _refresh(self, change: object = None) -> None:
-        chosen, components = (self.image.value, self.model.value), self.component.value
-        if self.layer.options != (options := ("off", *self.images.layers[self.model.value])):
-            self.layer.options = options
-        self.status.value, explained = (
-            "<i>Computing…</i>",
-            bool(components) and self.layer.value in options[1:],
-        )
+        layers = ("off", *self.images.layers[self.model.value])
+        if self.layer.options != layers:
+            self.layer.options = layers
+        self.status.value = "<i>Computing…</i>"
         try:
-            result = self.images.result(*chosen)
-            heat = self.images.heat(*chosen)[self.layer.value] if explained else None
-            self.picture.value, self.key.value = (
-                _picture(result, components, heat),
-                _key(components, explained),
-            )
-            self.facts.value, status, reason = _facts(result, self.scale), result.status, result.reason
+            result = self._show_result()
+            self.status.value = f"<b>{result.status}</b> {html.escape(result.reason)}"
         except InputError as error:
-            self.picture.value, self.key.value, self.facts.value, status, reason = (
-                b"",
-                "",
-                "",
-                "error",
-                str(error),
-            )
-        self.status.value = f"<b>{status}</b> {html.escape(reason)}"
+            self.picture.value = b""
+            self.key.value = self.facts.value = ""
+            self.status.value = f"<b>error</b> {html.escape(str(error))}"
 
 # %% ../../nbs/lib/views/01_explorer.ipynb #explore
 def explore(folder: PathLike, um_per_px: Scale = None, models: Sequence[PathLike] = _MODELS) -> Explorer:
