@@ -1086,6 +1086,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                         'blastonb/results/result.py'),
                                          'blastonb.results.result.Result.is_corrected': ( 'lib/results/result.html#result.is_corrected',
                                                                                           'blastonb/results/result.py'),
+                                         'blastonb.results.result.Result.set_current': ( 'lib/results/result.html#result.set_current',
+                                                                                         'blastonb/results/result.py'),
                                          'blastonb.results.result.Result.update': ( 'lib/results/result.html#result.update',
                                                                                     'blastonb/results/result.py'),
                                          'blastonb.results.result._check_size': ( 'lib/results/result.html#_check_size',

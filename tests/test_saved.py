@@ -1,5 +1,6 @@
 """What users saved or wrote with earlier versions goes on working. The files in saved-* show phantoms."""
 
+import json
 import shutil
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ from torch import nn
 import blastonb
 from blastonb.analysis.checks import Check
 from blastonb.io.annotations import read_label_map
-from blastonb.io.layout import LABEL_FILES
+from blastonb.io.layout import LABEL_FILES, RECEIPT
 from blastonb.labels import BL, ICM, label_image
 from blastonb.metrics import mean_jaccard
 from blastonb.results.formats import _OLD_SENTENCES
@@ -107,6 +108,16 @@ def test_work_goes_on_in_a_folder_of_0_5_0(saved):
     assert len(list(Path("results").glob("*-edited-*"))) == 1  # only the one that 0.5.0 kept
 
 
+def test_a_run_of_0_5_0_that_was_killed_before_it_replaced_the_labels(saved):
+    saved("0.5.0")
+    before, path = tables()["curves"], Path("results/S1/W1_T3_F0", RECEIPT)
+    earlier = json.loads(path.read_bytes())
+    new = earlier | {"written": dict.fromkeys(earlier["written"], "0"), "row": earlier["row"] | {"focus": 0}}
+    path.write_text(json.dumps(new | {"earlier": earlier, "replacing": list(earlier["written"])}))
+    open_without_images()
+    assert tables()["curves"].equals(before)
+
+
 def test_every_old_sentence_has_a_code():
     assert all(Check.from_code(code).code == code for code in _OLD_SENTENCES.values())
 
@@ -131,4 +142,5 @@ def test_the_names_that_the_guides_showed():
     shown = "files.asset metrics.mean_jaccard phantom.phantom tables.describe_budget tables.reported"
     shown += " labels.label_image dataset.load_dataset runs.train_run settings.Experiments cli.main"
     for module, name in (path.split(".") for path in shown.split()):
-        assert getattr(import_module(f"blastonb.{module}"), name).__module__ == f"blastonb.{module}"
+        home = getattr(import_module(f"blastonb.{module}"), name).__module__
+        assert home.split(".")[:2] == ["blastonb", module]

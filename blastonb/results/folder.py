@@ -10,7 +10,6 @@ import os
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -100,7 +99,7 @@ class ResultsFolder:
             known[key] = result
             self.results.append(result)
         elif result.is_corrected:  # a second correction of one image keeps a row too
-            result.update(replace(result.receipt, current=False))
+            result.set_current(False)
             result.is_copy = True
             self.results.append(result)
 
@@ -125,7 +124,7 @@ class ResultsFolder:
         for key, result in known.items():
             set_apart = fields and result.receipt.fields and fields != result.receipt.fields
             if key in self._claimed:
-                result.update(replace(result.receipt, current=True))
+                result.set_current(True)
             elif not set_apart:
-                result.update(replace(result.receipt, current=False))
+                result.set_current(False)
         return [known[key] for key in keys]

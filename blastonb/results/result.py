@@ -59,6 +59,10 @@ class Result:
             if receipt.written:
                 write_receipt(self.folder, receipt)
 
+    def set_current(self, current: bool) -> None:
+        if current != self.receipt.current:
+            self.update(replace(self.receipt, current=current))
+
 # %% ../../nbs/lib/results/03_result.ipynb #findings
 def _findings(earlier: Findings, labels: Labels, image: Grey | None, receipt: Receipt) -> Findings:
     "What the labels show now, at the receipt's scale."
