@@ -24,7 +24,8 @@ def expansion_ratios(measured: Any) -> np.ndarray:
         for unit in ("px", "um")
         if f"diameter_{unit}" in measured
     ]
-    return np.column_stack([np.log(np.fmax.reduce(ratios)), measured["cavity_share"]])
+    ratio = np.fmax.reduce(ratios)  # a table may have both units, of which each row fills one
+    return np.column_stack([np.log(ratio), measured["cavity_share"]])
 
 # %% ../../nbs/lib/analysis/04_grades.ipynb #model
 @cache
@@ -37,7 +38,8 @@ def grade(ratios: np.ndarray, model: Mapping[str, list]) -> tuple[np.ndarray, np
     "The likeliest grade for each row of ratios, and its probability. Both are NaN where a ratio is."
     scores = ratios @ np.transpose(model["weights"]) + model["offsets"]
     chance = 1 / np.exp(scores - scores.max(axis=1, keepdims=True)).sum(axis=1)
-    return np.where(np.isnan(chance), np.nan, np.take(model["grades"], scores.argmax(axis=1))), chance
+    likeliest = np.take(model["grades"], scores.argmax(axis=1))
+    return np.where(np.isnan(chance), np.nan, likeliest), chance
 
 
 def expansion_of(measured: Any) -> tuple[np.ndarray, np.ndarray]:

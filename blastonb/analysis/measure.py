@@ -8,7 +8,6 @@ __all__ = ['Scale', 'pixel_size', 'ring_profile', 'measure_labels', 'measure_at'
 # %% ../../nbs/lib/analysis/00_measure.ipynb #imports
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import cv2
 import numpy as np
@@ -39,36 +38,42 @@ def _ellipse(mask: np.ndarray, pixel: tuple[float, float]) -> tuple[tuple[float,
     "The centre (x, y) of a mask, and its minor and major axis."
     m, (width, height) = cv2.moments(mask.view(np.uint8)), pixel
     spread = np.array([[m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]]) * np.outer(pixel, pixel) / m["m00"]
-    return (width * m["m10"] / m["m00"], height * m["m01"] / m["m00"]), 4 * np.sqrt(
-        np.linalg.eigvalsh(spread).clip(0)
-    )
+    centre = width * m["m10"] / m["m00"], height * m["m01"] / m["m00"]
+    variances = np.linalg.eigvalsh(spread).clip(0)
+    return centre, 4 * np.sqrt(variances)  # an ellipse's axis is four standard deviations long
 
 # %% ../../nbs/lib/analysis/00_measure.ipynb #rays
+def _rays(embryo: np.ndarray, pixel: tuple[float, float]) -> tuple[np.ndarray, np.ndarray, np.float32]:
+    "The places x and y (360, steps) along each ray, about a pixel apart, and the length of a step."
+    centre, _ = _ellipse(embryo, (1, 1))
+    across, down = ((outline(hull(embryo)) - centre) * pixel).T
+    reach = np.hypot(across, down).max()
+    steps = int(min(reach / min(pixel), 10_000)) + 16
+    distance, step = np.linspace(0, reach + 2 * max(pixel), steps, retstep=True, dtype=np.float32)
+    angle = np.radians(np.arange(360, dtype=np.float32))[:, None]
+    x = centre[0] + np.cos(angle) * distance / pixel[0]
+    y = centre[1] + np.sin(angle) * distance / pixel[1]
+    return x, y, step
+
+
 def ring_profile(ring: np.ndarray, embryo: np.ndarray, pixel: tuple[float, float]) -> np.ndarray:
     "The thickness of a ring at each whole degree around the embryo; NaN where a ray does not meet it."
-    centre = _ellipse(embryo, (1, 1))[0]
-    reach = np.hypot(*((outline(hull(embryo)) - centre) * pixel).T).max()
-    distance, step = np.linspace(
-        0, reach + 2 * max(pixel), int(min(reach / min(pixel), 10_000)) + 16, retstep=True, dtype=np.float32
-    )
-    angle = np.radians(np.arange(360, dtype=np.float32))[:, None]
-    x, y = (centre[i] + along(angle) * distance / pixel[i] for i, along in enumerate((np.cos, np.sin)))
+    x, y, step = _rays(embryo, pixel)
 
-    def along_rays(mask: np.ndarray) -> np.ndarray:
-        return cv2.remap(mask.view(np.uint8) * np.uint8(255), x, y, cv2.INTER_LINEAR).sum(axis=1) * (
-            step / 255
-        )
+    def length_in(mask: np.ndarray) -> np.ndarray:
+        cover = cv2.remap(mask.view(np.uint8) * np.uint8(255), x, y, cv2.INTER_LINEAR)
+        return cover.sum(axis=1) * (step / 255)
 
-    length, radius = along_rays(ring & embryo), along_rays(embryo)
+    length, radius = length_in(ring & embryo), length_in(embryo)
     slope = ndimage.gaussian_filter1d(radius, 5, order=1, mode="wrap") / math.radians(1)
     thickness = length * np.cos(np.arctan2(slope, radius))
     met = length > 0.5 * min(pixel)
-    whole = ndimage.minimum_filter1d(
-        met, 3, mode="wrap"
-    )  # a ray that grazes the end of an arc is not a thickness
-    weight = np.where(met, np.where(whole, 1.0, 1e-3), 0.0)
-    smooth = [ndimage.gaussian_filter1d(values, 3, mode="wrap") for values in (thickness * weight, weight)]
-    return np.divide(smooth[0], smooth[1], out=np.full(360, np.nan), where=met)
+    # A ray that grazes the end of an arc is no thickness, so it hardly counts in the average.
+    neighbours_met = ndimage.minimum_filter1d(met, 3, mode="wrap")
+    weight = np.select([neighbours_met, met], [1.0, 1e-3], 0.0)
+    total = ndimage.gaussian_filter1d(thickness * weight, 3, mode="wrap")
+    total_weight = ndimage.gaussian_filter1d(weight, 3, mode="wrap")
+    return np.divide(total, total_weight, out=np.full(360, np.nan), where=met)
 
 
 def _ring(name: str, profile: np.ndarray, unit: str) -> dict[str, float]:
@@ -102,16 +107,19 @@ def _icm(icm: np.ndarray, inside: np.ndarray, pixel: tuple[float, float], unit: 
 def _shapes(labels: Labels, pixel: tuple[float, float], unit: str) -> dict[str, float]:
     embryo = embryo_in(labels)
     inside = embryo & (labels > ZP)
-    if regions(embryo)[1].size > 2:  # a loose body in an open zona, or loose cells beside it
+    _, areas = regions(embryo)
+    if np.count_nonzero(areas) > 1:  # a loose body in an open zona, or loose cells beside it
         embryo = embryo | hull(labels * embryo == ZP)
 
     def diameter(mask: np.ndarray) -> float:
         return 2 * math.sqrt(np.count_nonzero(mask) * pixel[0] * pixel[1] / math.pi) or math.nan
 
-    values: dict[str, Any] = {
-        "cavity_share": np.count_nonzero(inside & (labels == BL)) / (np.count_nonzero(inside) or math.nan)
+    cavity = np.count_nonzero(inside & (labels == BL))
+    values = {
+        "cavity_share": float(cavity / np.count_nonzero(inside)) if inside.any() else math.nan,
+        f"diameter_{unit}": diameter(inside),
+        f"outer_diameter_{unit}": diameter(embryo),
     }
-    values |= {f"diameter_{unit}": diameter(inside), f"outer_diameter_{unit}": diameter(embryo)}
     for k, whole in [(ZP, embryo), (TE, inside)]:
         profile = ring_profile(labels == k, whole, pixel) if whole.any() else np.array([])
         values |= _ring(CLASSES[k].lower(), profile, unit)
@@ -121,7 +129,7 @@ def _shapes(labels: Labels, pixel: tuple[float, float], unit: str) -> dict[str, 
 def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, float]:
     "Measurements of any label map. What an absent component cannot have is NaN."
     labels, (width, height) = np.asarray(labels), pixel_size(um_per_px)
-    counts = [np.count_nonzero(labels == k) for k in range(len(CLASSES))]
+    counts = [int(np.count_nonzero(labels == k)) for k in range(len(CLASSES))]
     if labels.ndim != 2 or not labels.size or sum(counts) != labels.size:
         raise InputError("A label map must be a 2-D array of the whole numbers 0 to 4.")
     unit, box = "px" if um_per_px is None else "um", Window(0, 0, *labels.shape)
@@ -129,9 +137,7 @@ def measure_labels(labels: ArrayLike, um_per_px: Scale = None) -> dict[str, floa
         box = box.around(labels, 1)
         labels = labels[box.top : box.top + box.height, box.left : box.left + box.width]
     stride = working_stride(labels)
-    values: dict[str, Any] = {
-        f"{CLASSES[k].lower()}_area_{unit}2": counts[k] * (width * height) for k in COMPONENTS
-    }
+    values = {f"{CLASSES[k].lower()}_area_{unit}2": counts[k] * (width * height) for k in COMPONENTS}
     values |= _shapes(labels[::stride, ::stride], (stride * width, stride * height), unit)
     values[f"icm_x_{unit}"] += box.left * width
     values[f"icm_y_{unit}"] += box.top * height

@@ -24,7 +24,8 @@ def smooth_field(size: int, cells: int, rng: Generator) -> Grey:
 
 def jpeg(image: Grey, quality: int) -> Grey:
     "The image after saving it as a JPEG."
-    Image.fromarray(to_8bit(image)).save(file := BytesIO(), "JPEG", quality=quality)
+    file = BytesIO()
+    Image.fromarray(to_8bit(image)).save(file, "JPEG", quality=quality)
     return np.asarray(Image.open(file), np.float32) / np.float32(255)
 
 # %% ../../nbs/lib/dataset/05_appearance.ipynb #optics
@@ -47,13 +48,15 @@ def _defocus(image: Grey, rng: Generator) -> Grey:
 
 
 def _uneven_light(image: Grey, rng: Generator) -> Grey:
-    return image * np.exp(rng.uniform(0, 0.25) * smooth_field(len(image), int(rng.integers(2, 5)), rng))
+    strength, cells = rng.uniform(0, 0.25), int(rng.integers(2, 5))
+    return image * np.exp(strength * smooth_field(len(image), cells, rng))
 
 # %% ../../nbs/lib/dataset/05_appearance.ipynb #camera
 def _exposure(image: Grey, rng: Generator) -> Grey:
     level = np.median(image)
     contrast = level + (image - level) * np.exp(rng.uniform(-0.6, 0.5))
-    return (contrast * rng.uniform(0.7, 1.25)).clip(0, 1) ** np.exp(rng.uniform(-0.6, 0.6))
+    gain, gamma = rng.uniform(0.7, 1.25), np.exp(rng.uniform(-0.6, 0.6))
+    return (contrast * gain).clip(0, 1) ** gamma
 
 
 def _noise(image: Grey, rng: Generator) -> Grey:

@@ -78,11 +78,8 @@ def read_grades(source: PathLike) -> pd.DataFrame | None:
     with _opened(source) as index:
         for key, read in index.items():
             if PurePosixPath(key).match("masterlist*.xlsx"):
-                rows = (
-                    pd.read_excel(BytesIO(read()), dtype=str)
-                    .dropna(subset="File Name")
-                    .set_index("File Name")
-                )
+                rows = pd.read_excel(BytesIO(read()), dtype=str)
+                rows = rows.dropna(subset="File Name").set_index("File Name")
                 return rows[["Expansion", "ICM", "TE"]].replace({"A": "3", "B": "2", "C": "1"}).astype(int)
     return None
 
@@ -92,9 +89,8 @@ def read_split(path: PathLike | None = None) -> list[dict[str, str]]:
     path = Path(path or asset("split.csv"))
     try:
         rows = pd.read_csv(StringIO(read_text(path)), sep=None, engine="python", dtype=str).dropna(how="all")
-        rows = rows.rename(columns=lambda name: name.strip().lower())[["image", "group", "role"]].map(
-            str.strip
-        )
+        rows = rows.rename(columns=lambda name: name.strip().lower())
+        rows = rows[["image", "group", "role"]].map(str.strip)
     except (KeyError, TypeError, ValueError, csv.Error) as error:
         raise InputError(
             f"{path} must be a table whose columns image, group and role are all filled."

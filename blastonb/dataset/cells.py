@@ -53,31 +53,32 @@ def add_cell(
     pair: Pair, source: Pair, centre: complex, radius: float, label: int, rng: Generator, clear: bool = False
 ) -> Pair:
     "Draw a cell with the texture of `source`, at x + iy from the picture's middle."
-    half, middle = round(1.3 * radius) + 6, len(pair[0]) // 2
+    light, labels = pair
+    half, middle = round(1.3 * radius) + 6, len(light) // 2
     box = Window(round(middle + centre.imag) - half, round(middle + centre.real) - half, 2 * half, 2 * half)
+
+    # The shape: a turned oval with a wavy edge.
     steps = np.arange(-half, half, dtype=np.float32)
     points = (steps + 1j * steps[:, None]) * np.complex64(np.exp(1j * rng.uniform(0, 7)))
-    depth = radius * (1 + rng.uniform(0.01, 0.07) * smooth_field(2 * half, 5, rng)) - np.hypot(
-        points.real * rng.uniform(1, 1.25), points.imag
-    )
-    texture, grain = (
-        _texture(source, 2 * half, rng),
-        blurred(rng.standard_normal(depth.shape), rng.uniform(0.5, 1.3)),
-    )
-    inside = rng.uniform(0.6, 1.1) * (1 + rng.uniform(0, 0.8) * points.real / half * rng.integers(2))
-    detail = (
-        rng.uniform(0, 2.2) * (texture / texture.mean() - 1) + rng.uniform(0.02, 0.1) * grain / grain.std()
-    )
+    wavy_radius = radius * (1 + rng.uniform(0.01, 0.07) * smooth_field(2 * half, 5, rng))
+    depth = wavy_radius - np.hypot(points.real * rng.uniform(1, 1.25), points.imag)
+
+    # The inside: texture and grain, shaded in half of the cells.
+    texture = _texture(source, 2 * half, rng)
+    grain = blurred(rng.standard_normal(depth.shape), rng.uniform(0.5, 1.3))
+    shade = rng.uniform(0.6, 1.1) * (1 + rng.uniform(0, 0.8) * points.real / half * rng.integers(2))
+    detail = rng.uniform(0, 2.2) * (texture / texture.mean() - 1)
+    detail = detail + rng.uniform(0.02, 0.1) * grain / grain.std()
+    inside = shade * (1 + detail * (0.2 if clear else 1)).clip(0.1)
+
+    # The edge: a dark membrane, with a halo on one side of it.
     edge = depth / rng.uniform(0.8, 2.5)
-    membrane = rng.uniform(0, 0.5) / (1 + (edge + rng.choice([-2, 2])) ** 4) - rng.uniform(0.15, 0.7) / (
-        1 + edge**4
-    )
-    below, cover = box.cut(pair[0]), (depth + 0.5).clip(0, 1) * rng.uniform(0.65, 1)
-    light = (below + cover * (inside * (1 + detail * (0.2 if clear else 1)).clip(0.1) - below)) * (
-        1 + membrane
-    )
-    change, drawn = (
-        box.paste((light - below).astype(np.float32), pair[0].shape),
-        box.paste(depth > -1, pair[0].shape),
-    )
-    return pair[0] + change, np.where(drawn & (label > 0), np.uint8(label), pair[1])
+    halo = rng.uniform(0, 0.5) / (1 + (edge + rng.choice([-2, 2])) ** 4)
+    membrane = rng.uniform(0.15, 0.7) / (1 + edge**4)
+
+    below = box.cut(light)
+    cover = (depth + 0.5).clip(0, 1) * rng.uniform(0.65, 1)
+    cell = (below + cover * (inside - below)) * (1 + (halo - membrane))
+    change = box.paste((cell - below).astype(np.float32), light.shape)
+    drawn = box.paste(depth > -1, light.shape)
+    return light + change, np.where(drawn, np.uint8(label), labels)

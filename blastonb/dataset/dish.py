@@ -23,23 +23,22 @@ def distance_from(size: int, centre: np.ndarray) -> np.ndarray:
 def _rim(size: int, centre: np.ndarray, radius: float, outside: float, rng: Generator) -> Grey:
     distance = distance_from(size, centre)
     past = (distance - radius) / radius
-    side = np.ones_like(
-        past
-    )  # under oblique light, a slope is bright on one side of the well and dark on the other
-    if rng.random() < 0.5:
+    side = np.ones_like(past)
+    if rng.random() < 0.5:  # under oblique light, a slope is bright on one side and dark on the other
         down, across = np.gradient(distance, 2 / size)
-        side = 1 + np.tanh(
-            rng.uniform(1, 4) * (np.cos(angle := rng.uniform(0, 7)) * down + np.sin(angle) * across)
-        )
+        steepness, angle = rng.uniform(1, 4), rng.uniform(0, 7)
+        side = 1 + np.tanh(steepness * (np.cos(angle) * down + np.sin(angle) * across))
     grooves = 1 + rng.uniform(0, 0.4) * np.sin(past.clip(0) * rng.uniform(30, 120))
     grain = 1 + rng.uniform(0, 0.15) * smooth_field(size, int(rng.integers(8, size // 2 + 9)), rng)
     beyond = outside * side * grooves * grain if outside < 1 else 1
-    light = 1 + (beyond - 1) * (1 + np.tanh(past / np.exp(rng.uniform(-4.5, -2)))) / 2
+    softness = np.exp(rng.uniform(-4.5, -2))
+    light = 1 + (beyond - 1) * (1 + np.tanh(past / softness)) / 2
     for _ in range(rng.integers(1, 4)):
-        band = np.exp(-(((past - rng.uniform(-0.05, 0.12)) / rng.uniform(0.006, 0.07)) ** 2))
-        light = light + band * (
-            rng.uniform(0, 1.2) * side if rng.random() < 0.5 else -rng.uniform(0, 0.7) * light
-        )
+        place, width = rng.uniform(-0.05, 0.12), rng.uniform(0.006, 0.07)
+        band = np.exp(-(((past - place) / width) ** 2))
+        bright = rng.random() < 0.5
+        change = rng.uniform(0, 1.2) * side if bright else -rng.uniform(0, 0.7) * light
+        light = light + band * change
     return light.astype(np.float32)
 
 # %% ../../nbs/lib/dataset/06_dish.ipynb #dish
@@ -48,12 +47,11 @@ def dish(size: int, centre: np.ndarray, radius: float, rng: Generator) -> Grey:
     light = np.ones((size, size), np.float32)
     if rng.random() < 0.65:
         well, angle = radius * np.exp(rng.uniform(0.05, 1.1)), rng.uniform(0, 2 * np.pi)
-        away = (well - radius * rng.uniform(0.85, 1)) * min(
-            1, rng.uniform(0, 1.6)
-        )  # embryos often lie against the rim
-        light *= _rim(
-            size, centre + away * np.array([np.cos(angle), np.sin(angle)]), well, 0.9 * rng.random() ** 2, rng
-        )
+        room = well - radius * rng.uniform(0.85, 1)
+        away = room * min(1, rng.uniform(0, 1.6))  # embryos often lie against the rim
+        well_centre = centre + away * np.array([np.cos(angle), np.sin(angle)])
+        outside = 0.9 * rng.random() ** 2
+        light *= _rim(size, well_centre, well, outside, rng)
     for _ in range(rng.poisson(0.4)):
         bubble, place = rng.uniform(0.05, 0.5), rng.uniform(-1, 1, 2)
         if np.hypot(*(place - centre)) > radius + bubble:
@@ -62,9 +60,8 @@ def dish(size: int, centre: np.ndarray, radius: float, rng: Generator) -> Grey:
         specks = smooth_field(size, int(rng.integers(8, 48)), rng) - rng.uniform(2, 3)
         light *= 1 - rng.uniform(0.2, 0.7) * (3 * specks).clip(0, 1)
     if rng.random() < 0.4:  # grit and scratches on the floor
-        dots = (rng.random((size, size)) < np.exp(rng.uniform(-8, -5))) * rng.uniform(
-            -0.6, 0.25, (size, size)
-        )
+        has_dot = rng.random((size, size)) < np.exp(rng.uniform(-8, -5))
+        dots = has_dot * rng.uniform(-0.6, 0.25, (size, size))
         widths = np.exp(rng.uniform(-0.7, 1.3, 2)) * size / 256
         light *= np.exp(2 * np.pi * widths.prod() * ndimage.gaussian_filter(dots, widths))
     return light

@@ -29,15 +29,13 @@ def _in_a_well(image: Grey, labels: Labels) -> Pair:
 
 
 def _scaled(image: Grey, labels: Labels, by: float) -> Pair:
-    return rescale(image, by, order=3, anti_aliasing=by < 1), rescale(
-        labels, by, order=0, anti_aliasing=False
-    )
+    image = rescale(image, by, order=3, anti_aliasing=by < 1)
+    return image, rescale(labels, by, order=0, anti_aliasing=False)
 
 
 def _turned(image: Grey, labels: Labels) -> Pair:
-    return ndimage.rotate(image, 30, reshape=False, mode="nearest"), ndimage.rotate(
-        labels, 30, reshape=False, order=0
-    )
+    image = ndimage.rotate(image, 30, reshape=False, mode="nearest")
+    return image, ndimage.rotate(labels, 30, reshape=False, order=0)
 
 # %% ../../nbs/lib/dataset/08_disturbances.ipynb #disturbances
 def _grey_only(change: Callable[[Grey], np.ndarray]) -> Callable[[Grey, Labels], Pair]:

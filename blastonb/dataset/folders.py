@@ -48,10 +48,13 @@ def _key(path: PurePosixPath | Path) -> str:
 def _owner(key: str, images: Collection[str]) -> tuple[str, int] | None:
     "The image and the class that a label file's name points to."
     for name in (key, re.sub("[/_. -](mask|label)s?$", "", key)):
-        for form in _FORMS[::-1]:
-            found = match.groupdict() if (match := re.fullmatch(form, name)) else {}
-            if found and (image := found.get("folder", "") + found["image"]) in images:
-                part = found.get("part")
+        for form in reversed(_FORMS):
+            match = re.fullmatch(form, name)
+            if not match:
+                continue
+            found = match.groupdict()
+            image, part = found.get("folder", "") + found["image"], found.get("part")
+            if image in images:
                 return image, CLASS_NAMES[part.replace("_", " ")] if part else _WHOLE
     return None
 
@@ -74,21 +77,22 @@ def _read_labels(files: dict[int, Path]) -> Labels:
     if receipt := read_receipt(folder := next(iter(files.values())).parent):
         return saved_labels(folder, receipt)
     masks = {k: path for k, path in files.items() if k != _WHOLE}
-    if (path := files.get(_WHOLE)) is None:
+    if _WHOLE not in files:
         return read_masks(masks)
+    path = files[_WHOLE]
     whole = read_labelme(path) if path.suffix.lower() == ".json" else read_label_map(path)
-    if masks and ((other := read_masks(masks)).shape != whole.shape or (other != whole)[whole != BG].any()):
-        raise InputError(f"{path.name} and the masks disagree: keep only the one or the others.")
+    if masks:
+        merged = read_masks(masks)
+        if merged.shape != whole.shape or (merged != whole)[whole != BG].any():
+            raise InputError(f"{path.name} and the masks disagree: keep only the one or the others.")
     return whole
 
 
 def _labelled(sample: Sample, files: dict[int, Path]) -> Sample:
-    if (labels := _read_labels(files)).shape != sample.image.shape:
-        raise InputError(
-            "It has {1} x {0} pixels, and its labels have {3} x {2}.".format(
-                *sample.image.shape, *labels.shape
-            )
-        )
+    labels = _read_labels(files)
+    if labels.shape != sample.image.shape:
+        (height, width), (rows, columns) = sample.image.shape, labels.shape
+        raise InputError(f"It has {width} x {height} pixels, and its labels have {columns} x {rows}.")
     return replace(sample, labels=labels)
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #read-images
@@ -136,10 +140,14 @@ def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tu
     files = defaultdict[str, dict[int, Path]](dict)
     for top, pattern in [(annotations, "*.*"), (pictures, "*.json")]:  # LabelMe saves beside the image
         for path in _label_files(top, pattern):
-            if (key := _label_key(path, top, samples, by_content)) and (owner := _owner(key, samples)):
-                if (first := files[owner[0]].setdefault(owner[1], path)) != path:
+            key = _label_key(path, top, samples, by_content)
+            owner = _owner(key, samples) if key else None
+            if owner:
+                image, part = owner
+                first = files[image].setdefault(part, path)
+                if first != path:
                     twice = " and ".join(p.relative_to(top.parent).as_posix() for p in (first, path))
-                    problems.append(f"{samples[owner[0]].name}: It has labels twice, in {twice}.")
+                    problems.append(f"{samples[image].name}: It has labels twice, in {twice}.")
             elif key and top == annotations:
                 problems.append(f"{path.relative_to(top.parent).as_posix()}: No image has this name.")
     return ((sample, files[key]) for key, sample in samples.items())
@@ -155,7 +163,9 @@ def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
     if not problems:
         absent = [k for k in COMPONENTS if not any(k in sample.labels for sample in samples)]
         problems = [f"No image has any {CLASSES[k]} (class {k})." for k in absent]
-    problems += [f"{sample.name}: {fault}" for sample in samples if (fault := impossible(sample.labels))]
+    for sample in samples:
+        if fault := impossible(sample.labels):
+            problems.append(f"{sample.name}: {fault}")
     if problems:
         more = [f"... and {len(problems) - 30} more."] if len(problems) > 30 else []
         raise InputError("\n  ".join([f"{pictures.parent} cannot be used:", *problems[:30], *more]))
@@ -175,7 +185,10 @@ def _child(top: Path, name: str) -> Path | None:
 
 def is_own(source: PathLike | None) -> bool:
     "Whether `source` is a folder with images/ or labels/, and not the papers' data set."
-    if not source or source == PHANTOMS or not (top := Path(source).expanduser()).is_dir():
+    if not source or source == PHANTOMS:
+        return False
+    top = Path(source).expanduser()
+    if not top.is_dir():
         return False
     return bool(_child(top, "labels") or (_child(top, "images") and not _child(top, "gt_zp")))
 

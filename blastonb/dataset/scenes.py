@@ -36,7 +36,8 @@ def _cut_out(sample: Sample, side: int) -> tuple[Pair, float]:
     "A square of light with its labels, and the grey of the background."
     window = Window(0, 0, *sample.image.shape).around(sample.labels != BG, ROOM)
     image = resize(window.cut(sample.image), side)[0, 0].numpy()
-    labels = Window(-window.top, -window.left, *sample.labels.shape).paste(sample.labels, window[2:])
+    frame = Window(-window.top, -window.left, *sample.labels.shape)  # as seen from the window
+    labels = frame.paste(sample.labels, window.shape)
     labels = resize_labels(labels, side)[0, 0].numpy()
     level = max(0.05, float(np.median(image[labels == BG])))
     return (image / level, labels), level
@@ -44,26 +45,29 @@ def _cut_out(sample: Sample, side: int) -> tuple[Pair, float]:
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #fitting
 def _turned(pair: Pair, side: int, rng: Generator) -> Pair:
     "A cut-out at another size: turned, perhaps mirrored, and slightly bent."
-    steps, angle = np.linspace(-1, 1, side, dtype=np.float32), rng.uniform(0, 2 * np.pi)
-    x, y = steps * rng.choice([-1.0, 1.0]).item(), steps[:, None]
-    bend, (cos, sin) = rng.uniform(0, 0.02), (math.cos(angle), math.sin(angle))
-    places = [
-        (1 + along + bend * smooth_field(side, 6, rng)) * ((len(pair[0]) - 1) / 2)
-        for along in (cos * x - sin * y, sin * x + cos * y)
-    ]
-    light = cv2.remap(pair[0], places[0], places[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    return light, cv2.remap(pair[1], places[0], places[1], cv2.INTER_NEAREST)
+    light, labels = pair
+    angle, mirror, bend = rng.uniform(0, 2 * np.pi), rng.choice([-1.0, 1.0]).item(), rng.uniform(0, 0.02)
+    steps = np.linspace(-1, 1, side, dtype=np.float32)
+    x, y = steps * mirror, steps[:, None]
+    cos, sin = math.cos(angle), math.sin(angle)
+    half = (len(light) - 1) / 2
+    columns = (1 + (cos * x - sin * y) + bend * smooth_field(side, 6, rng)) * half
+    rows = (1 + (sin * x + cos * y) + bend * smooth_field(side, 6, rng)) * half
+    light = cv2.remap(light, columns, rows, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    return light, cv2.remap(labels, columns, rows, cv2.INTER_NEAREST)
 
 
 def _fitted(pair: Pair, framed: np.ndarray, size: int, centre: np.ndarray, radii: np.ndarray) -> Pair:
     "A picture of `size` in which the box of the mask `framed` has this centre and these half sides."
+    light, labels = pair
     box = Window(0, 0, *framed.shape).around(framed, 1)
     sides = np.array([box.width, box.height])
-    middle, scale = (box.left, box.top) + sides / 2, radii * size / sides
-    shape = tuple(np.maximum(1, (len(pair[0]) * scale).round()).astype(int))
+    middle = (box.left, box.top) + sides / 2
+    scale = radii * size / sides
+    shape = tuple(np.maximum(1, (len(light) * scale).round()).astype(int))
     left, top = ((centre + 1) * size / 2 - middle * scale).round().astype(int)
-    light = np.asarray(Image.fromarray(pair[0]).resize(shape, Image.Resampling.BICUBIC))
-    labels = np.asarray(Image.fromarray(pair[1]).resize(shape, Image.Resampling.NEAREST))
+    light = np.asarray(Image.fromarray(light).resize(shape, Image.Resampling.BICUBIC))
+    labels = np.asarray(Image.fromarray(labels).resize(shape, Image.Resampling.NEAREST))
     place = Window(top, left, *labels.shape)
     return place.paste(light, (size, size), 1), place.paste(labels, (size, size))
 
@@ -85,24 +89,25 @@ class CutOuts:
         self, i: int, size: int, centre: np.ndarray, radius: float, alone: bool, rng: Generator
     ) -> Pair:
         "The transmission and labels of one embryo. If it is `alone`, its own surroundings fade out."
-        light, labels = pair = _turned(self.pairs[size][i], round(size * ROOM / MARGIN), rng)
+        light, labels = _turned(self.pairs[size][i], round(size * ROOM / MARGIN), rng)
         if alone:
             kept = (rng.uniform(1.25, ROOM) - ROOM * distance_from(len(light), np.zeros(2))) / 0.15
-            pair = 1 + (light - 1) * kept.clip(0, 1), labels
-            if rng.random() < (self.states or 0.1):
-                pair = (in_some_state if self.states else without_cavity)(pair, rng)
-        light, labels = pair
+            light = 1 + (light - 1) * kept.clip(0, 1)
+            change, chance = (in_some_state, self.states) if self.states else (without_cavity, 0.1)
+            if rng.random() < chance:
+                light, labels = change((light, labels), rng)
         framed = _framed(labels, rng) if alone and self.states else labels != BG
-        pair = light, labels * (labels != LOOSE)
-        return _fitted(pair, framed, size, centre, radius * rng.uniform(0.96, 1.04, 2))
+        labels = labels * (labels != LOOSE)
+        return _fitted((light, labels), framed, size, centre, radius * rng.uniform(0.96, 1.04, 2))
 
-    def neighbour(self, size: int, centre: np.ndarray, radius: float, rng: Generator) -> tuple[Grey, Labels]:
+    def neighbour(self, size: int, centre: np.ndarray, radius: float, rng: Generator) -> Pair:
+        "Another embryo beside the one at `centre`. It is labelled only if its own centre is in the picture."
         own, angle = radius * rng.uniform(0.8, 1.2), rng.uniform(0, 2 * np.pi)
-        place = centre + (radius + own) * (1 + rng.exponential(0.2)) * np.array(
-            [np.cos(angle), np.sin(angle)]
-        )
+        distance = (radius + own) * (1 + rng.exponential(0.2))
+        place = centre + distance * np.array([np.cos(angle), np.sin(angle)])
         light, labels = self.place(int(rng.integers(len(self.levels))), size, place, own, True, rng)
-        return light, labels * (np.abs(place).max() < 1)
+        in_picture = np.abs(place).max() < 1
+        return light, labels if in_picture else np.zeros_like(labels)
 
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #mix
 @dataclass(frozen=True)
@@ -128,6 +133,12 @@ def _tensors(pictures: list[tuple[Grey, Labels]]) -> tuple[Tensor, Tensor]:
     x, y = (torch.tensor(np.stack(arrays))[:, None].float() for arrays in zip(*pictures, strict=True))
     return x, y
 
+
+def _mosaic(tiles: Tensor) -> Tensor:
+    "Two or four pictures as one, with two in a row."
+    rows = [torch.cat([left, right], dim=2) for left, right in tiles.split(2)]
+    return torch.cat(rows, dim=1)[None]
+
 # %% ../../nbs/lib/dataset/07_scenes.ipynb #batches
 class Scenes:
     "A source of batches: close-ups, unwrapped if `polar`, and as the last image a mosaic of overviews."
@@ -143,17 +154,21 @@ class Scenes:
         x, y = _tensors([self.close_up(i, rng) for i in chosen[:-1]])
         if self.polar:
             x, y = unwrap(x, "bilinear", self.closed), unwrap(y, "nearest", self.closed)
-        others = rng.integers(len(self.embryos.levels), size=1 if self.polar and not self.closed else 3)
-        tiles = _tensors([self.overview(i, rng) for i in (chosen[-1], *others)])
-        a, b = (torch.cat([torch.cat([*pair], dim=2) for pair in t.split(2)], dim=1)[None] for t in tiles)
-        if self.closed:  # its size is fixed, so the mosaic is cut or repeated to fit
-            (rows, columns), (top, left) = CLOSED_SHEET, rng.integers(self.size // 4, size=2)
-            down, across = (
-                (top + torch.arange(rows)) % self.size,
-                (left // 2 + torch.arange(columns)) % self.size,
-            )
-            a, b = (mosaic[..., down[:, None], across] for mosaic in (a, b))
-        return torch.cat([x, a]), torch.cat([y, b])[:, 0].long()
+        mosaic_x, mosaic_y = self._overviews(chosen[-1], rng)
+        return torch.cat([x, mosaic_x]), torch.cat([y, mosaic_y])[:, 0].long()
+
+    def _overviews(self, first: int, rng: Generator) -> tuple[Tensor, Tensor]:
+        open_sheet = self.polar and not self.closed  # it is half as high as a close-up
+        others = rng.integers(len(self.embryos.levels), size=1 if open_sheet else 3)
+        x, y = _tensors([self.overview(i, rng) for i in (first, *others)])
+        x, y = _mosaic(x), _mosaic(y)
+        if not self.closed:
+            return x, y
+        height, width = CLOSED_SHEET  # its size is fixed, so the mosaic is cut or repeated to fit
+        top, left = rng.integers(self.size // 4, size=2)
+        rows = (top + torch.arange(height)[:, None]) % self.size
+        columns = (left // 2 + torch.arange(width)) % self.size
+        return x[..., rows, columns], y[..., rows, columns]
 
     def close_up(self, i: int, rng: Generator) -> tuple[Grey, Labels]:
         centre, radius = rng.uniform(-0.06, 0.06, 2), rng.uniform(0.93, 1.06) / MARGIN
@@ -170,23 +185,25 @@ class Scenes:
     def overview(self, i: int, rng: Generator) -> tuple[Grey, Labels]:
         size = self.size // 2
         if rng.random() >= 1.6 * self.mix.compose:
-            x, y = warp(
-                self.frames[0][[i]], self.frames[1][[i]], Augmentation(0.05, (0.95, 1.2)).draw(1, rng)
-            )
+            images, masks = self.frames
+            x, y = warp(images[[i]], masks[[i]], Augmentation(0.05, (0.95, 1.2)).draw(1, rng))
             return self._finish(x[0, 0].numpy(), False, rng), y[0].numpy()
         radius = np.exp(rng.uniform(np.log(0.14), np.log(0.9)))
-        centre = rng.uniform(-1, 1, 2) * (1 - radius * (0.2 if rng.random() < 0.15 else 1))
-        count, (light, labels) = (
-            rng.choice(4, p=[0.1, 0.65, 0.2, 0.05]),
-            self.embryos.place(i, size, centre, radius, True, rng),
-        )
+        anywhere = rng.uniform(-1, 1, 2)
+        to_edge = radius * (0.2 if rng.random() < 0.15 else 1)  # now and then the frame may cut it
+        centre = anywhere * (1 - to_edge)
+        count = rng.choice(4, p=[0.1, 0.65, 0.2, 0.05])
+        light, labels = self.embryos.place(i, size, centre, radius, True, rng)
         image = dish(size, *self._well(labels, centre, radius), rng)
-        image, labels = (image * light, labels) if count else (image, 0 * labels)
+        if count:
+            image = image * light
+        else:
+            labels = np.zeros_like(labels)
         for _ in range(count - 1):
             light, more = self.embryos.neighbour(size, centre, radius, rng)
-            if ((more > ZP) & ((labels > BG) | (image < 0.4))).sum() <= 0.02 * (
-                more > ZP
-            ).sum():  # not hidden
+            body = more > ZP
+            hidden = body & ((labels > BG) | (image < 0.4))  # by another embryo, or outside the well
+            if hidden.sum() <= 0.02 * body.sum():
                 image, labels = image * light, np.maximum(labels, more)
         return self._finish(image * self.embryos.levels[i], True, rng), labels
 

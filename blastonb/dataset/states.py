@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['Outline', 'LOOSE', 'STATES', 'with_zona', 'collapsed', 'hatching', 'hatched', 'with_loose_cells', 'cleaving',
-           'in_some_state']
+           'compacted', 'in_some_state']
 
 # %% ../../nbs/lib/dataset/10_states.ipynb #imports
 from collections.abc import Callable
@@ -30,25 +30,30 @@ def _polar(side: int, centre: complex = 0) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _by_degree(radii: np.ndarray) -> Outline:
-    return lambda angle: radii.astype(np.float32)[(angle * (len(radii) / 2 / np.pi)).astype(int) % len(radii)]
+    "The outline that has these radii at evenly spaced angles."
+
+    def radius_at(angle: np.ndarray) -> np.ndarray:
+        step = (angle * (len(radii) / 2 / np.pi)).astype(int) % len(radii)
+        return radii.astype(np.float32)[step]
+
+    return radius_at
 
 
 _ANGLES = np.linspace(0, 2 * np.pi, 1024, endpoint=False)
 
 
 def _outline(mask: np.ndarray) -> Outline:
-    points = (edge_pixels(mask) - len(mask) // 2) @ [1, 1j]
+    points = (edge_pixels(mask) - len(mask) // 2) @ [1, 1j]  # as x + iy
     return _by_degree(np.interp(_ANGLES, np.angle(points), np.abs(points) + 0.5, period=2 * np.pi))
 
 
 def _read(pair: Pair, radius: np.ndarray, angle: np.ndarray) -> Pair:
     "The light and labels at these places."
-    x, y = (
-        part + len(pair[0]) // 2
-        for part in cv2.polarToCart(radius.astype(np.float32), angle.astype(np.float32))
-    )
-    light = cv2.remap(pair[0], x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-    return light, cv2.remap(pair[1], x, y, cv2.INTER_NEAREST)
+    light, labels = pair
+    x, y = cv2.polarToCart(radius.astype(np.float32), angle.astype(np.float32))
+    x, y = x + len(light) // 2, y + len(light) // 2
+    light = cv2.remap(light, x, y, cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+    return light, cv2.remap(labels, x, y, cv2.INTER_NEAREST)
 
 
 def _wobble(amount: float, rng: Generator) -> np.ndarray:
@@ -58,13 +63,14 @@ def _wobble(amount: float, rng: Generator) -> np.ndarray:
 # %% ../../nbs/lib/dataset/10_states.ipynb #zona
 def with_zona(pair: Pair, factor: float) -> Pair:
     "The embryo with a zona `factor` times as thick. Its outer edge stays where it is."
-    radius, angle = _polar(len(pair[0]))
-    inner, outer = (_outline(pair[1] > k)(angle) for k in (ZP, BG))
+    _, labels = pair
+    radius, angle = _polar(len(labels))
+    inner, outer = _outline(labels > ZP)(angle), _outline(labels > BG)(angle)
     moved = np.clip(outer - factor * (outer - inner), 0.6 * outer, outer - 0.008 * len(radius))
+    in_body = radius * inner / moved
     in_zona = inner + (radius - moved) * (outer - inner) / (outer - moved)
-    return _read(
-        pair, np.select([radius < moved, radius < outer], [radius * inner / moved, in_zona], radius), angle
-    )
+    source = np.select([radius < moved, radius < outer], [in_body, in_zona], radius)
+    return _read(pair, source, angle)
 
 # %% ../../nbs/lib/dataset/10_states.ipynb #parts
 def _empty_zona(pair: Pair, rng: Generator) -> Pair:
@@ -86,17 +92,16 @@ def _body(
     edge = outline(angle)
     source = angle if turn is None else turn + np.abs(angle - np.pi) - np.pi / 2
     own = _outline(pair[1] > ZP)(source)
-    light, labels = _read(
-        pair, np.where(radius < edge, own * (radius / edge) ** power, own + radius - edge), source
-    )
+    within, beyond = own * (radius / edge) ** power, own + radius - edge
+    light, labels = _read(pair, np.where(radius < edge, within, beyond), source)
     return (light, labels * (labels > ZP)), edge - radius
 
 
 def _laid_over(below: Pair, above: Pair, weight: np.ndarray) -> Pair:
+    (light, labels), (new_light, new_labels) = below, above
     weight = weight.clip(0, 1)
-    return below[0] + weight * (above[0] - below[0]), np.where(
-        (weight > 0.5) & (above[1] > BG), above[1], below[1]
-    )
+    covered = (weight > 0.5) & (new_labels > BG)
+    return light + weight * (new_light - light), np.where(covered, new_labels, labels)
 
 
 def _cover(depth: np.ndarray, rng: Generator) -> np.ndarray:
@@ -110,7 +115,8 @@ def collapsed(pair: Pair, rng: Generator) -> Pair:
     lean = min(0.25, rng.uniform(0, 1.6) * (1 - share)) * np.cos(_ANGLES - rng.uniform(0, 7))
     shape = ((share + lean) * _wobble(rng.uniform(0, 0.09), rng)).clip(0.3, 1)
     power = min(1, rng.uniform(share - 0.15, 1.3))
-    body, depth = _body(pair, _by_degree(shape * _outline(pair[1] > ZP)(_ANGLES)), power)
+    radii = _outline(pair[1] > ZP)(_ANGLES)
+    body, depth = _body(pair, _by_degree(shape * radii), power)
     return _laid_over(_empty_zona(pair, rng), body, _cover(depth, rng))
 
 # %% ../../nbs/lib/dataset/10_states.ipynb #hatching
@@ -136,8 +142,10 @@ def _hernia(pair: Pair, rng: Generator) -> Pair:
     size = max(0.7 * (outer - inner), rng.uniform(0.09, 0.2) * inner)
     cells = [(step * (inner + rng.uniform(0.2, 0.6) * size), size)]
     for _ in range(rng.integers(2, 8)):  # each buds from one of the last three
-        (place, size), new = cells[-1 - rng.integers(min(3, len(cells)))], rng.uniform(0.08, 0.22) * inner
-        cells.append((place + 0.6 * (size + new) * step * np.exp(1j * rng.uniform(-1.6, 1.6)), new))
+        place, size = cells[-1 - rng.integers(min(3, len(cells)))]
+        new_size = rng.uniform(0.08, 0.22) * inner
+        turn = np.exp(1j * rng.uniform(-1.6, 1.6))
+        cells.append((place + 0.6 * (size + new_size) * step * turn, new_size))
     return _with_cells(pair, cells, 0.2, rng)
 
 
@@ -146,9 +154,10 @@ def _lobe(pair: Pair, rng: Generator) -> Pair:
     inner = _outline(pair[1] > ZP)
     reach = float(inner(direction)[0])
     centre = reach * (1 + share * rng.uniform(0.45, 0.93)) * np.exp(1j * direction[0])
-    clump = (np.argwhere(pair[1] == ICM) - len(pair[1]) // 2).sum(axis=0)
+    icm_down, icm_across = (np.argwhere(pair[1] == ICM) - len(pair[1]) // 2).sum(axis=0)
+    away_from_icm = float(np.arctan2(-icm_down, -icm_across))
     outline = _by_degree(share * reach * _wobble(0.07, rng))
-    lobe, depth = _body(pair, outline, rng.uniform(share, 1), centre, float(np.arctan2(*-clump)))
+    lobe, depth = _body(pair, outline, rng.uniform(share, 1), centre, away_from_icm)
     radius, angle = _polar(len(depth))
     deeper = 0.5 + (depth - (inner(angle) - radius)) / 4  # where the two overlap, their walls give way
     return _laid_over(pair, lobe, np.minimum(_cover(depth, rng), deeper))
@@ -162,14 +171,17 @@ def _padded(pair: Pair, share: float) -> Pair:
 def hatching(pair: Pair, rng: Generator) -> Pair:
     "A small or a large part of the embryo is outside the zona. The picture grows to hold it."
     pair = with_zona(pair, rng.uniform(0.2, 1))
-    return _lobe(_padded(pair, 0.45), rng) if rng.random() < 0.3 else _hernia(_padded(pair, 0.2), rng)
+    if rng.random() < 0.3:
+        return _lobe(_padded(pair, 0.45), rng)
+    return _hernia(_padded(pair, 0.2), rng)
 
 
 def hatched(pair: Pair, rng: Generator) -> Pair:
     "The embryo has left its zona."
     outline = _by_degree(_outline(pair[1] > ZP)(_ANGLES) * _wobble(0.09, rng))
     body, depth = _body(pair, outline, 1)
-    return _laid_over((np.ones_like(body[0]), np.zeros_like(body[1])), body, 1 + depth / rng.uniform(1, 3))
+    medium = np.ones_like(body[0]), np.zeros_like(body[1])
+    return _laid_over(medium, body, 1 + depth / rng.uniform(1, 3))
 
 # %% ../../nbs/lib/dataset/10_states.ipynb #loose
 LOOSE = 255
@@ -191,12 +203,11 @@ def with_loose_cells(pair: Pair, rng: Generator) -> Pair:
 # %% ../../nbs/lib/dataset/10_states.ipynb #cleaving
 def cleaving(pair: Pair, rng: Generator) -> Pair:
     "From one to sixteen round cells in the zona."
-    pair, count = with_zona(pair, rng.uniform(1, 2.2)), rng.choice([1, 1, 2, 2, 3, 4, 4, 6, 8, 8, 12, 16])
-    room, drawn, start = (
-        float(_outline(pair[1] > ZP)(_ANGLES).mean()),
-        _empty_zona(pair, rng),
-        rng.uniform(0, 7),
-    )
+    pair = with_zona(pair, rng.uniform(1, 2.2))
+    count = rng.choice([1, 1, 2, 2, 3, 4, 4, 6, 8, 8, 12, 16])
+    room = float(_outline(pair[1] > ZP)(_ANGLES).mean())
+    drawn = _empty_zona(pair, rng)
+    start = rng.uniform(0, 7)
     for n in range(count):
         size = room * rng.uniform(0.8, 0.98) / count**0.36 * (rng.uniform(0.6, 1.1) if count > 2 else 1)
         away = (room - size) * (rng.uniform(0.8, 1) if n < 8 else rng.random())
@@ -204,10 +215,16 @@ def cleaving(pair: Pair, rng: Generator) -> Pair:
         drawn = add_cell(drawn, pair, away * np.exp(1j * angle), size, ICM, rng)
     for angle in rng.uniform(0, 7) + rng.normal(0, 0.5, rng.poisson(2)):  # fragments
         size = room * rng.uniform(0.04, 0.14)
-        drawn = add_cell(
-            drawn, pair, (room - size) * rng.uniform(0.6, 1) * np.exp(1j * angle), size, ICM, rng
-        )
+        away = (room - size) * rng.uniform(0.6, 1)
+        drawn = add_cell(drawn, pair, away * np.exp(1j * angle), size, ICM, rng)
     return drawn
+
+
+def compacted(pair: Pair, rng: Generator) -> Pair:
+    "One mass of cells, which may or may not fill the zona."
+    if rng.random() < 0.5:
+        pair = collapsed(pair, rng)
+    return without_cavity(pair, rng)
 
 # %% ../../nbs/lib/dataset/10_states.ipynb #states
 STATES: dict[str, tuple[float, Callable[[Pair, Generator], Pair]]] = {  # each with its share
@@ -219,17 +236,17 @@ STATES: dict[str, tuple[float, Callable[[Pair, Generator], Pair]]] = {  # each w
     "hatching": (0.25, hatching),
     "hatched": (0.04, hatched),
     "cleaving": (0.12, cleaving),
-    "compacted": (
-        0.05,
-        lambda pair, rng: without_cavity(collapsed(pair, rng) if rng.random() < 0.5 else pair, rng),
-    ),
+    "compacted": (0.05, compacted),
 }
 
 
 def in_some_state(pair: Pair, rng: Generator) -> Pair:
     "The embryo in a random state. One that lacks a zona or an inside is left as it is."
-    shares, changes = zip(*STATES.values(), strict=True)
-    if not ((pair[1] == ZP).any() and pair[1][len(pair[1]) // 2, len(pair[1]) // 2] > ZP):
+    _, labels = pair
+    middle = len(labels) // 2
+    if ZP not in labels or labels[middle, middle] <= ZP:
         return pair
-    light, labels = changes[rng.choice(len(changes), p=shares)](pair, rng)
+    shares, changes = zip(*STATES.values(), strict=True)
+    change = changes[rng.choice(len(changes), p=shares)]
+    light, labels = change(pair, rng)
     return light.astype(np.float32), labels

@@ -38,6 +38,6 @@ class BlastocystDataset(Dataset[tuple[Tensor, Tensor]]):
 
     def __getitem__(self, index: int) -> tuple[Tensor, Tensor]:
         sample = self.samples[index]
-        return resize(sample.image, self.size)[0].clamp(0, 1), resize_labels(sample.labels, self.size)[
-            0, 0
-        ].long()
+        image = resize(sample.image, self.size)[0].clamp(0, 1)
+        labels = resize_labels(sample.labels, self.size)[0, 0].long()
+        return image, labels

@@ -46,7 +46,8 @@ def _maps_of(model: nn.Module, x: Tensor) -> list[str]:
             logits = model(x)
         except RuntimeError as error:
             raise InputError(f"The network does not run on a grey image {tuple(x.shape)}: {error}") from error
-    if getattr(logits, "shape", None) != (wanted := (1, len(CLASSES), *x.shape[2:])):
+    wanted = (1, len(CLASSES), *x.shape[2:])
+    if getattr(logits, "shape", None) != wanted:
         raise InputError(f"For a grey image {tuple(x.shape)} the network must return logits {wanted}.")
     times = Counter(path for path, _ in calls)
     return [path for path, is_map in calls if is_map and times[path] == 1]
@@ -73,15 +74,16 @@ def _choose(model: nn.Module, layers: Layers, named: Mapping[str, str], usable: 
 def _sheet_heat(
     inner: nn.Module, x: Tensor, layers: list[nn.Module], labels: Tensor, views: int, closed: bool
 ) -> np.ndarray:
-    pairs = zip(
-        *(in_views(unwrap(t, mode, closed), views) for t, mode in [(x, "bilinear"), (labels, "nearest")]),
-        strict=True,
-    )
-    maps = torch.tensor(
-        np.stack([class_heat(inner, sheet[None], layers, shown[0].numpy()) for sheet, shown in pairs])
-    )
-    heat = wrap(mean_of_views(maps)[0], x.shape[2], x.shape[3], closed)
-    return (heat / heat.amax(dim=(2, 3), keepdim=True).clamp(min=1e-6)).numpy()
+    sheets = in_views(unwrap(x, "bilinear", closed), views)
+    sheet_labels = in_views(unwrap(labels, "nearest", closed), views)
+    maps = [
+        class_heat(inner, sheet[None], layers, shown[0].numpy())
+        for sheet, shown in zip(sheets, sheet_labels, strict=True)
+    ]
+    mean = mean_of_views(torch.tensor(np.stack(maps)))[0]
+    heat = wrap(mean, x.shape[2], x.shape[3], closed)
+    peaks = heat.amax(dim=(2, 3), keepdim=True).clamp(min=1e-6)
+    return (heat / peaks).numpy()
 
 # %% ../../nbs/lib/inference/04_heat_maps.ipynb #heat-maps
 @torch.inference_mode(False)
@@ -99,10 +101,8 @@ def input_heat(
     labels = None
     if card:
         shown = shown or predict(copy, image)
-        image, labels = (
-            shown.window.cut(image),
-            resize_labels(shown.window.cut(shown.labels), card.input_size),
-        )
+        image = shown.window.cut(image)
+        labels = resize_labels(shown.window.cut(shown.labels), card.input_size)
     x = resize(image, card.input_size if card else image.shape).to(next(copy.parameters()).device)
     paths = _choose(model, layers, entry.cam_layers, _maps_of(copy, x))
     watched = [copy.get_submodule(path) for path in paths.values()]
@@ -125,15 +125,14 @@ def grad_cam(
     """
     grey = read_image(image)
     network = model if isinstance(model, nn.Module) else load_model(model)
-    shown = (
-        segmenter_for(model, next(network.parameters()).device)(grey).view
-        if hasattr(network, "card")
-        else None
-    )
-    window = shown.window if shown else Window(0, 0, *grey.shape)
+    shown, window = None, Window(0, 0, *grey.shape)
+    if hasattr(network, "card"):
+        segmenter = segmenter_for(model, next(network.parameters()).device)
+        shown = segmenter(grey).view
+        window = shown.window
 
     def in_place(heat: np.ndarray) -> np.ndarray:
-        return window.paste(resize(heat, window[2:])[0, 0].clamp(0, 1).numpy(), grey.shape)
+        return window.paste(resize(heat, window.shape)[0, 0].clamp(0, 1).numpy(), grey.shape)
 
     heat = input_heat(network, grey, layers, shown)
     return {name: np.stack([in_place(one) for one in maps]) for name, maps in heat.items()}

@@ -37,7 +37,8 @@ def textures(model: nn.Module, image: Grey, found: Prediction, mode: Mode = PLAI
     x = relative_contrast(unwrap(resize(grey, size))).to(device)
     labels = unwrap(resize_labels(shown, size), "nearest").to(device)
     half, quarter, eighth, _ = backbone(model).get_submodule("encoder").children()
-    maps = [x := mode.forward(stage, x) for stage in (nn.Sequential(half, quarter), eighth)]
+    fine = mode.forward(nn.Sequential(half, quarter), x)
+    maps = [fine, mode.forward(eighth, fine)]
 
     def mean_over(k: int, values: Tensor) -> Tensor:
         weight = F.adaptive_avg_pool2d((labels == k).float(), (values.shape[2], values.shape[3])).flatten()
@@ -47,6 +48,7 @@ def textures(model: nn.Module, image: Grey, found: Prediction, mode: Mode = PLAI
 
 # %% ../../nbs/lib/inference/05_letters.ipynb #letters
 LETTER_COLUMNS = {"ICM": "icm_grade", "TE": "te_grade"}
+_LETTERS = {3: "A", 2: "B", 1: "C"}
 
 
 @lru_cache(4)
@@ -59,9 +61,12 @@ def letters_of(
 ) -> dict[str, str]:
     "The letters, by their columns. There are none unless they were fitted for the model at `weights`."
     path = weights.with_name(GRADING_FILE)
-    if not (path.exists() and (models := _letter_models(path, path.stat().st_mtime_ns))):
+    models = _letter_models(path, path.stat().st_mtime_ns) if path.exists() else {}
+    if not models:
         return {}
     seen = textures(model, image, found, mode)
-    return {
-        LETTER_COLUMNS[name]: " CBA"[int(grade(seen[name][None], fit)[0][0])] for name, fit in models.items()
-    }
+    letters = {}
+    for name, fit in models.items():
+        grades, _ = grade(seen[name][None], fit)
+        letters[LETTER_COLUMNS[name]] = _LETTERS[int(grades[0])]
+    return letters

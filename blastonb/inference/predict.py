@@ -29,7 +29,7 @@ def to_labels(logits: Tensor, shape: tuple[int, ...]) -> Labels:
     best, labels = np.full(shape, -np.inf, np.float32), np.zeros(shape, np.uint8)
     for k, plane in enumerate(logits):  # one class at a time, so that a large image fits in memory
         score = F.interpolate(plane[None, None], shape, mode="bilinear")[0, 0].numpy()
-        np.maximum(labels, (score > best) * np.uint8(k), out=labels)
+        np.maximum(labels, (score > best) * np.uint8(k), out=labels)  # a quick `labels[score > best] = k`
         np.maximum(best, score, out=best)
     return labels
 
@@ -71,4 +71,6 @@ def predict(model: nn.Module, image: Grey, mode: Mode = PLAIN, fast: bool = Fals
     def run(part: nn.Module, x: Tensor) -> Tensor:
         return mode.forward(part, x.to(device)).cpu()
 
-    return resolve_name(architecture(card_of(model).architecture).predictor)(model, image, run, fast)
+    entry = architecture(card_of(model).architecture)
+    predictor = resolve_name(entry.predictor)
+    return predictor(model, image, run, fast)

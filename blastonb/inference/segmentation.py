@@ -62,8 +62,11 @@ class Segmentation:
         Where the network did not look, it is background.
         """
         window = self.view.window
-        planes = F.interpolate(self.view.logits[None], window[2:], mode="bilinear")[0].softmax(dim=0).numpy()
-        return np.stack([window.paste(plane, self.labels.shape, k == BG) for k, plane in enumerate(planes)])
+        logits = F.interpolate(self.view.logits[None], window.shape, mode="bilinear")[0]
+        planes = logits.softmax(dim=0).numpy()
+        return np.stack(
+            [window.paste(plane, self.labels.shape, fill=k == BG) for k, plane in enumerate(planes)]
+        )
 
     @property
     def confidence_map(self) -> Grey:
@@ -119,11 +122,11 @@ class Segmentation:
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #enlarged
 def _enlarged(result: Segmentation, image: Grey) -> Segmentation:
     labels = np.array(Image.fromarray(result.labels).resize(image.shape[::-1], Image.Resampling.NEAREST))
-    factors = np.tile(np.divide(image.shape, result.labels.shape), 2)
-    window = Window(*(round(value) for value in np.multiply(result.view.window, factors)))
-    return replace(
-        result, image=image, labels=labels, view=result.view._replace(labels=labels, window=window)
-    )
+    down, across = np.divide(image.shape, result.labels.shape)
+    top, left, height, width = result.view.window
+    window = Window(round(top * down), round(left * across), round(height * down), round(width * across))
+    view = result.view._replace(labels=labels, window=window)
+    return replace(result, image=image, labels=labels, view=view)
 
 # %% ../../nbs/lib/inference/02_segmentation.ipynb #segmenter
 class Segmenter:
@@ -137,7 +140,8 @@ class Segmenter:
         self.model = for_prediction(deepcopy(model).to(target), self.mode)
 
     def __call__(self, image: Grey, fast: bool = False) -> Segmentation:
-        if (small := at_working_size(image)) is not image:
+        small = at_working_size(image)
+        if small is not image:
             return _enlarged(self(small, fast), image)
         view = predict(self.model, image, self.mode, fast)
         probability, best = view.logits.softmax(dim=0).max(dim=0)

@@ -27,7 +27,8 @@ class _BlastNet(nn.Module):
         self.head = nn.Conv2d(16, len(CLASSES), 3, padding=1)
 
     def forward(self, x: Tensor) -> Tensor:
-        maps = self.encoder(x)[:0:-1]
+        _, *maps = self.encoder(x)  # the first is the input itself
+        maps.reverse()
         context = [self.narrow(maps[0])]
         for layer in self.cascade:
             context.append(layer(context[-1]))

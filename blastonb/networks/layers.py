@@ -45,9 +45,10 @@ class Separable(nn.Sequential):
 
     def __init__(self, inputs: int, outputs: int, pairs: int = 1, stride: int = 1) -> None:
         super().__init__()
-        for width, step in [(inputs, stride)] + [(outputs, 1)] * (pairs - 1):
-            self.append(Unit(nn.Conv2d(width, width, 3, step, padding=1, groups=width)))
-            self.append(Unit(nn.Conv2d(width, outputs, 1)))
+        for _ in range(pairs):
+            self.append(Unit(nn.Conv2d(inputs, inputs, 3, stride, padding=1, groups=inputs)))
+            self.append(Unit(nn.Conv2d(inputs, outputs, 1)))
+            inputs, stride = outputs, 1  # only the first pair changes the width and the size
 
 # %% ../../nbs/lib/networks/00_layers.ipynb #tconv
 def tconv(inputs: int, outputs: int, kernel: int = 2) -> Unit:

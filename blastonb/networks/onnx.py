@@ -21,15 +21,15 @@ from .weights import card_of, load_model
 # %% ../../nbs/lib/networks/13_onnx.ipynb #export-onnx
 def export_onnx(model: PathLike | nn.Module, out: PathLike) -> None:
     "Write a model as one ONNX file, from `image` (N, 1, H, W) to `logits` (N, 5, H, W)."
-    if (out := Path(out)).suffix.lower() != ".onnx":
+    out = Path(out)
+    if out.suffix.lower() != ".onnx":
         raise InputError(f"The name of the file to write must end in .onnx, and {out.name} does not.")
     if not (find_spec("onnx") and find_spec("onnxscript")):
         raise InputError("Exporting needs the packages onnx and onnxscript: install them with pip.")
     network = deepcopy(model).cpu().eval() if isinstance(model, nn.Module) else load_model(model)
     card = card_of(network)
-    example = torch.zeros(
-        2, 1, card.input_size + 3, card.input_size + 37
-    )  # sides with nothing special about them
+    height, width = card.input_size + 3, card.input_size + 37  # sides with nothing special about them
+    example = torch.zeros(2, 1, height, width)
     with warnings.catch_warnings(action="ignore"):
         program = torch.onnx.export(
             network, (example,), input_names=["image"], output_names=["logits"], opset_version=18,

@@ -29,7 +29,8 @@ def relative_contrast(x: Tensor) -> Tensor:
 # %% ../../nbs/lib/networks/07_polarnet.ipynb #encoder
 def _unit(inputs: int, outputs: int, kernel: int, stride: int = 1, relu: bool = True) -> Unit:
     unit = Unit(nn.Conv2d(inputs, outputs, kernel, stride, kernel // 2, bias=False))
-    unit[2] = unit[2] if relu else nn.Identity()
+    if not relu:
+        unit.relu = nn.Identity()
     return unit
 
 
@@ -66,7 +67,11 @@ class ResNetEncoder(nn.ModuleList):
             self.load_state_dict(dict(zip(self.state_dict(), weights.values(), strict=False)))  # same order
 
     def forward(self, x: Tensor) -> list[Tensor]:
-        return [x := stage(x) for stage in self]
+        maps = []
+        for stage in self:
+            x = stage(x)
+            maps.append(x)
+        return maps
 
 # %% ../../nbs/lib/networks/07_polarnet.ipynb #resunet
 class ResUNet(nn.Module):
@@ -94,8 +99,10 @@ class ResUNet(nn.Module):
         maps = self.encoder(contrast)
         x = self.context(maps[-1])
         for step, skip in zip(self.decoder, reversed(maps), strict=True):
-            x = step(torch.cat([F.interpolate(x, skip.shape[-2:], mode=self.upsampling), skip], dim=1))
-        return self.head(torch.cat([x, self.detail(F.pixel_unshuffle(contrast, 2))], dim=1))
+            larger = F.interpolate(x, skip.shape[-2:], mode=self.upsampling)
+            x = step(torch.cat([larger, skip], dim=1))
+        detail = self.detail(F.pixel_unshuffle(contrast, 2))
+        return self.head(torch.cat([x, detail], dim=1))
 
     @any_size(16)
     def forward(self, image: Tensor) -> Tensor:
@@ -110,4 +117,5 @@ class PolarNet(nn.Module):
         self.inner = ResUNet(pretrained)
 
     def forward(self, image: Tensor) -> Tensor:
-        return wrap(self.inner(unwrap(image, closed=False)), image.shape[2], image.shape[3], closed=False)
+        logits = self.inner(unwrap(image, closed=False))
+        return wrap(logits, image.shape[2], image.shape[3], closed=False)

@@ -37,7 +37,8 @@ class ClosedUNet(ResUNet):
     @any_size(32)
     def forward(self, image: Tensor) -> Tensor:
         reach = 48  # further than the evening out of the light looks
-        return self.from_contrast(relative_contrast(around(image, reach))[..., reach:-reach])
+        contrast = relative_contrast(around(image, reach))
+        return self.from_contrast(contrast[..., reach:-reach])
 
 # %% ../../nbs/lib/networks/15_polarnet2.ipynb #teacher
 class ConvNeXtEncoder(nn.Module):

@@ -52,7 +52,7 @@ class SSSNet(nn.Module):
             nn.Sequential(conv(a, b, stride=2), SprintBlock(b, dense)) for a, b in pairwise(widths)
         )
         self.up = nn.ModuleList(tconv(a, b, kernel=4) for a, b in pairwise(widths[::-1]))
-        self.joins = nn.ModuleList(_Join(width, dense) for width in widths[-2::-1])
+        self.joins = nn.ModuleList(_Join(width, dense) for width in reversed(widths[:-1]))
         self.head = nn.Conv2d(widths[0], len(CLASSES), 3, padding=1)
         self.reset_parameters()
 

@@ -69,7 +69,8 @@ def save_model(model: nn.Module, card: Card, path: Path) -> str:
         for name, t in model.state_dict().items()
     }
     tensors = {name: t.cpu().contiguous() for name, t in tensors.items()}
-    about = {"format": WEIGHTS_FORMAT, "sha256": (sha := checksum(tensors)), **asdict(card)}
+    sha = checksum(tensors)
+    about = {"format": WEIGHTS_FORMAT, "sha256": sha, **asdict(card)}
     with atomic(path) as part:
         part.write_bytes(save(tensors, {"blastonb": json.dumps(about)}))
     return sha

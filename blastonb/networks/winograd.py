@@ -29,7 +29,9 @@ _A = _both_ways([1, 1, 1, 1, 1, 0], [0, 1, -1, 2, -2, 0], [0, 1, 1, 4, 4, 0], [0
 def _tiles(x: Tensor, side: int, transform: Tensor) -> Tensor:
     "Transformed tiles of `side` pixels, one every 4: (N, C, H, W) to (36, tiles, C)."
     rim = (side - 4) // 2
-    last = F.pad(x.permute(0, 2, 3, 1), (0, 0, rim, rim, rim, rim)) if rim else x.permute(0, 2, 3, 1)
+    last = x.permute(0, 2, 3, 1)  # channels last
+    if rim:
+        last = F.pad(last, (0, 0, rim, rim, rim, rim))
     tiles = last.unfold(1, side, 4).unfold(2, side, 4).permute(4, 5, 0, 1, 2, 3)
     return (transform @ tiles.reshape(side * side, -1)).view(36, -1, x.shape[1])
 
@@ -48,9 +50,8 @@ def _convolve(x: Tensor, weight: Tensor, keep: list[Tensor] | None = None) -> Te
         if keep is not None:
             keep.append(tiles)
         result = (_A @ torch.bmm(tiles, filters).view(36, -1)).view(4, 4, -1, h // 4, w // 4, outputs)
-        target.permute(0, 2, 3, 1).view(-1, h // 4, 4, w // 4, 4, outputs).copy_(
-            result.permute(2, 3, 0, 4, 1, 5)
-        )
+        in_tiles = target.permute(0, 2, 3, 1).view(-1, h // 4, 4, w // 4, 4, outputs)
+        in_tiles.copy_(result.permute(2, 3, 0, 4, 1, 5))
     return y
 
 # %% ../../nbs/lib/networks/12_winograd.ipynb #layer

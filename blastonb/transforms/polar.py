@@ -34,8 +34,12 @@ def unwrap(x: Tensor, mode: str = "bilinear", closed: bool = True) -> Tensor:
     "Images (N, C, H, W) as closed sheets, or as open ones (N, C, H / 2, W)."
     rows, columns = CLOSED_SHEET if closed else ((x.shape[2] + 1) // 2, x.shape[3])
     u = (_steps(rows, x)[:, None] + 1) / 2
-    radius = _RINGS + _SPREAD * (_FIRST + u * (_LAST - _FIRST)).sinh() if closed else _REACH * u**_OPEN_POWER
-    angle = (math.pi if closed else _OPEN_TURN) * _steps(columns, x)
+    if closed:
+        t = _FIRST + u * (_LAST - _FIRST)
+        radius, turn = _RINGS + _SPREAD * t.sinh(), math.pi
+    else:
+        radius, turn = _REACH * u**_OPEN_POWER, _OPEN_TURN
+    angle = turn * _steps(columns, x)
     return _read(x, torch.stack([radius * angle.cos(), radius * angle.sin()], dim=-1), mode)
 
 # %% ../../nbs/lib/transforms/01_polar.ipynb #around
@@ -61,8 +65,9 @@ class _Around(torch.autograd.Function):
 
 def around(sheets: Tensor, columns: int) -> Tensor:
     "Closed sheets, continued on each side by some columns from the other end."
-    learning = sheets.requires_grad and sheets.shape[-1] >= columns
-    return (_Around.apply if learning else _continued)(sheets, columns)
+    if sheets.requires_grad and sheets.shape[-1] >= columns:
+        return _Around.apply(sheets, columns)
+    return _continued(sheets, columns)
 
 # %% ../../nbs/lib/transforms/01_polar.ipynb #wrap
 def wrap(sheets: Tensor, height: int, width: int, closed: bool = True) -> Tensor:
@@ -74,8 +79,10 @@ def wrap(sheets: Tensor, height: int, width: int, closed: bool = True) -> Tensor
     radius = (down**2 + across**2).sqrt()
     if closed:
         stretched = (radius - _RINGS) / _SPREAD
-        u = ((stretched + (stretched**2 + 1).sqrt()).log() - _FIRST) / (_LAST - _FIRST)  # a quicker asinh
-        sheets, turn = around(sheets, 1), math.pi * (1 + 2 / sheets.shape[3])
+        t = (stretched + (stretched**2 + 1).sqrt()).log()  # a quicker asinh
+        u = (t - _FIRST) / (_LAST - _FIRST)
+        turn = math.pi * (1 + 2 / sheets.shape[3])  # with one more column at each end
+        sheets = around(sheets, 1)
     else:
         u, turn = (radius / _REACH) ** (1 / _OPEN_POWER), _OPEN_TURN
     return _read(sheets, torch.stack([torch.atan2(down, across) / turn, 2 * u - 1], dim=-1))

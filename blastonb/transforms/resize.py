@@ -19,17 +19,14 @@ from ..labels import Grey, Labels
 # %% ../../nbs/lib/transforms/00_resize.ipynb #resize
 def resize(image: Grey, size: int | Sequence[int]) -> Tensor:
     "The image as a tensor (1, 1, height, width). One number makes a square."
-    return F.interpolate(
-        torch.from_numpy(np.require(image, requirements=["C", "W"]))[None, None],
-        size,
-        mode="bilinear",
-        antialias=True,
-    )
+    x = torch.from_numpy(np.require(image, requirements=["C_CONTIGUOUS", "WRITEABLE"]))
+    return F.interpolate(x[None, None], size, mode="bilinear", antialias=True)
 
 
 def at_working_size(image: Grey) -> Grey:
     "The image itself, or a smaller copy if it is very large."
-    if (stride := working_stride(image)) == 1:
+    stride = working_stride(image)
+    if stride == 1:
         return image
     return resize(image, [max(1, side // stride) for side in image.shape])[0, 0].numpy()
 
