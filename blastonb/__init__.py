@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 # %% ../nbs/lib/08_package.ipynb #names
-__version__ = "0.5.0"
+__version__ = "0.6.0"
 _HOMES = {
     "BlastocystDataset": "dataset.tensors",
     "ECSNet": "networks.ecsnet",
@@ -25,6 +25,7 @@ _HOMES = {
     "load_model": "networks.weights",
     "load_record": "records",
     "measure_labels": "analysis.measure",
+    "sample": "photographs",
     "segment": "inference.segmentation",
     "segment_files": "batch.run",
 }

@@ -4,7 +4,7 @@
 
 # %% auto #0
 __all__ = ['ALL_CLASSES', 'Estimate', 'by_cycle', 'bootstrap', 'interval', 'average', 'difference', 'seed_variance',
-           'with_seed_luck']
+           'with_seed_variance']
 
 # %% ../nbs/lib/10_intervals.ipynb #imports
 from collections.abc import Callable, Sequence
@@ -85,7 +85,9 @@ def seed_variance(scores: Sequence[Sequence[float]]) -> tuple[float, int]:
     return float(sum(np.var(group) * len(group) for group in scores) / freedom), freedom
 
 
-def with_seed_luck(gap: Estimate, cycles: int, noise: tuple[float, int], seeds: tuple[int, int]) -> Estimate:
+def with_seed_variance(
+    gap: Estimate, cycles: int, noise: tuple[float, int], seeds: tuple[int, int]
+) -> Estimate:
     "Widen a bootstrap interval over `cycles` by the `noise` between seeds, given each side's number of them."
     from_images = ((gap.high - gap.low) / (2 * stats.norm.ppf(0.975))) ** 2
     from_seeds = noise[0] * (1 / seeds[0] + 1 / seeds[1])

@@ -31,18 +31,23 @@ website:
           - { text: 1. The tour, href: nbs/index.ipynb }
           - { text: 2. The data, href: nbs/lib/dataset/00_dataset.ipynb }
           - { text: 3. Layers, href: nbs/lib/networks/00_layers.ipynb }
-          - { text: 4. MASS-Net, href: nbs/lib/networks/01_massnet.ipynb }
-          - { text: 5. ECS-Net, href: nbs/lib/networks/02_ecsnet.ipynb }
-          - { text: 6a. The Jaccard index, href: nbs/lib/03_metrics.ipynb }
-          - { text: 6b. Losses, href: nbs/lib/runs/00_losses.ipynb }
-          - { text: 7. Training, href: nbs/lib/runs/01_loop.ipynb }
-          - { text: 8. Grad-CAM, href: nbs/lib/inference/03_gradcam.ipynb }
-          - { text: 9a. The MASS-Net paper, href: nbs/papers/massnet.ipynb }
-          - { text: 9b. The ECS-Net paper, href: nbs/papers/ecsnet.ipynb }
-          - { text: "9c. Which claims hold?", href: nbs/papers/claims.ipynb }
-          - { text: "9d. Why do the scores differ?", href: nbs/papers/gap.ipynb }
-          - { text: 9e. A control, href: nbs/papers/control.ipynb }
-          - { text: 9f. The ladder, href: nbs/papers/ladder.ipynb }
+          - { text: 4. U-Net, href: nbs/lib/networks/03_unet.ipynb }
+          - { text: 5. MASS-Net, href: nbs/lib/networks/01_massnet.ipynb }
+          - { text: 6. ECS-Net, href: nbs/lib/networks/02_ecsnet.ipynb }
+          - { text: 7a. The Jaccard index, href: nbs/lib/03_metrics.ipynb }
+          - { text: 7b. Losses, href: nbs/lib/runs/00_losses.ipynb }
+          - { text: 8a. Training, href: nbs/lib/runs/01_loop.ipynb }
+          - { text: 8b. Train ECS-Net yourself, href: nbs/lessons/train-a-network.ipynb }
+          - { text: 9. Grad-CAM, href: nbs/lib/inference/03_gradcam.ipynb }
+          - { text: "10. Do the papers hold?", href: nbs/lessons/do-the-papers-hold.ipynb }
+      - section: The papers
+        contents:
+          - nbs/papers/massnet.ipynb
+          - nbs/papers/ecsnet.ipynb
+          - nbs/papers/claims.ipynb
+          - nbs/papers/gap.ipynb
+          - nbs/papers/control.ipynb
+          - nbs/papers/ladder.ipynb
       - section: A second path
         contents:
           - nbs/lib/transforms/01_polar.ipynb

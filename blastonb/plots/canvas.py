@@ -6,7 +6,11 @@
 __all__ = ['Point', 'Canvas']
 
 # %% ../../nbs/lib/plots/03_canvas.ipynb #imports
+from typing import Literal
+
+from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch, Patch
 from matplotlib.path import Path as Line
 
@@ -15,6 +19,7 @@ _COLOURS = {
     "convolution": "#cfe3f3", "separable": "#fbe2b4", "transposed": "#c4e8da",
     "pooling": "#efd3e3", "concatenation": "#faf3ae", "no weights": "#ebebeb",
 }  # fmt: skip
+_DENSE = "#0072b2"
 Point = tuple[float, float]
 
 
@@ -32,6 +37,7 @@ class Canvas:
         self.ax = self.figure.add_axes(
             (0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), frameon=False, xticks=[], yticks=[]
         )
+        self.lines: dict[str, tuple[str, Literal["-", "--"]]] = {}  # the kinds that the key explains
         self.text((width / 2, 0.25), title, size=12, weight="bold")
 
     def text(self, at: Point, text: str, size: float = 9, weight: str = "normal") -> None:
@@ -54,27 +60,35 @@ class Canvas:
             [_edge(points[0], points[1], self.half), *points[1:-1], _edge(points[-1], points[-2], self.half)]
         )
         dashes = "--" if dashed else "-"
+        if dashed:
+            self.lines["skip"] = ("0.25", "--")
         self.ax.add_patch(
             FancyArrowPatch(path=line, arrowstyle="-|>", mutation_scale=9, lw=0.9, color="0.25", ls=dashes)
         )
 
-    def link(self, start: Point, end: Point, side: int, reach: float) -> None:
-        "A thin arrow that leaves one box sideways, passes others at a distance, and enters a later one."
-        edge, x = start[0] + side * self.half[0], start[0] + side * (self.half[0] + reach)
-        line = Line(
-            [(edge, start[1] + 0.09), (x, start[1] + 0.09), (x, end[1] - 0.09), (edge, end[1] - 0.09)]
-        )
+    def bypass(self, at: Point, side: int) -> None:
+        "A thin arrow that carries a box's input past it, above (-1) or below (1), to join its output."
+        x, y = at
+        left, right = x - self.half[0] - 0.2, x + self.half[0] + 0.1
+        level = y + side * (self.half[1] + 0.13)
+        line = Line([(left, y), (left, level), (right, level), (right, y)])
         self.ax.add_patch(
-            FancyArrowPatch(path=line, arrowstyle="-|>", mutation_scale=7, lw=0.8, color="#0072b2")
+            FancyArrowPatch(path=line, arrowstyle="-|>", mutation_scale=7, lw=0.9, color=_DENSE)
         )
+        self.lines["dense link: the input is stacked onto the output"] = (_DENSE, "-")
 
     def with_legend(self) -> Figure:
-        keys = [
+        keys: list[Artist] = [
             Patch(fc=colour, ec="#555555", lw=0.7, label=kind)
             for kind, colour in _COLOURS.items()
             if kind in self.kinds
         ]
+        keys += [
+            Line2D([], [], color=colour, ls=dashes, lw=1, label=name)
+            for name, (colour, dashes) in self.lines.items()
+        ]
+        columns = len(keys) if len(keys) <= 6 else 4
         self.figure.legend(
-            handles=keys, loc="lower center", ncols=len(keys), frameon=False, fontsize=9, columnspacing=1.2
+            handles=keys, loc="lower center", ncols=columns, frameon=False, fontsize=9, columnspacing=1.2
         )
         return self.figure

@@ -7,6 +7,7 @@ __all__ = ['forest', 'score_against_cost', 'heat_shares', 'confidence_plot']
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #imports
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -14,65 +15,59 @@ import pandas as pd
 import seaborn as sns
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.ticker import NullFormatter, ScalarFormatter
+from matplotlib.lines import Line2D
 from scipy import stats
 
-from .panels import style
+from .panels import lettered, style
 from ..tables.robustness import WRONG_BELOW, with_jaccard
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #forest
 _OURS, _REPORTED = "#0072b2", "#d55e00"
 _LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "title_fontsize": "small"}
+_VERDICTS = {"supported": "#009e73", "not distinguishable": "0.5", "contradicted": "#aa3377"}
 
 
 @style()
-def forest(claims: pd.DataFrame, title: str, note: str = "") -> Figure:
-    "A line for each claim: our difference with its interval, and the reported difference."
-    figure = Figure((9.5, 0.3 * len(claims) + 1.5), layout="constrained")
-    ax, y = figure.subplots(), np.arange(len(claims))
-    ax.axvline(0, color="0.3", lw=0.8)
-    for (budget, part), colour in zip(
-        claims.assign(y=y).groupby("budget", sort=False), (_OURS, "0.5"), strict=False
-    ):
-        ax.hlines(part["y"], part["low"], part["high"], color=colour)
-        ax.plot(part["ours"], part["y"], "o", color=colour, label=f"ours, {budget}")
-    ax.plot(claims["reported"], y, "D", color=_REPORTED, mfc="none", label="reported")
-    ax.set(
-        yticks=y,
-        yticklabels=claims["claim"],
-        ylim=(len(y) - 0.5, -0.5),
-        xlabel="Difference in Jaccard (points)",
-    )
-    ax.secondary_yaxis("right").set_yticks(y, list(claims["verdict"]))
-    figure.legend(title=note, ncols=3, **_LEGEND)
-    figure.suptitle(title)
+def forest(panels: Mapping[str, pd.DataFrame], note: str = "") -> Figure:
+    "A panel for each budget, with a line for each claim: our difference, its interval and the reported one."
+    lengths = [len(claims) for claims in panels.values()]
+    figure = Figure((9.5, 0.24 * sum(lengths) + 1.9), layout="constrained")
+    axes = figure.subplots(len(panels), sharex=True, squeeze=False, height_ratios=lengths)[:, 0]
+    for number, (ax, (title, claims)) in enumerate(zip(axes, panels.items(), strict=True)):
+        y = np.arange(len(claims))
+        colours = [_VERDICTS[verdict.partition(" at ")[0]] for verdict in claims["verdict"]]
+        ax.axvline(0, color="0.3", lw=0.8)
+        ax.hlines(y, claims["low"], claims["high"], colors=colours, lw=2)
+        ax.scatter(claims["ours"], y, color=colours, zorder=3)
+        ax.plot(claims["reported"], y, "D", color=_REPORTED, mfc="none")
+        ax.set(yticks=y, yticklabels=claims["claim"], ylim=(len(y) - 0.4, -0.6))
+        lettered(ax, number, title)
+    axes[-1].set_xlabel("Difference in Jaccard (points)")
+    keys = [
+        Line2D([], [], marker="o", color=colour, label=f"ours: {word}") for word, colour in _VERDICTS.items()
+    ]
+    keys.append(Line2D([], [], ls="", marker="D", color=_REPORTED, mfc="none", label="reported"))
+    figure.legend(handles=keys, title=note, ncols=len(keys), **_LEGEND)
     return figure
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #cost
 @style()
-def score_against_cost(networks: pd.DataFrame, title: str, note: str = "") -> Figure:
-    "Mean Jaccard against parameters and against operations. Networks of one size are drawn a little apart."
-    figure = Figure((10, 5.2), layout="constrained")
-    left, right = figure.subplots(1, 2, sharey=True)
-    colours = list(sns.color_palette("colorblind"))
-    colours[8] = (0, 0, 0)  # its yellow is too pale for thin lines
-    rows = networks.assign(apart=1.09 ** networks.groupby("reported_params").cumcount()).to_dict("records")
-    for row, colour, marker in zip(rows, colours, "osD^vP<>Xh", strict=False):
-        millions = [row[key] * row["apart"] / 1e6 for key in ("reported_params", "params")]
-        for ax, (printed, counted) in [(left, millions), (right, [row["gflop"]] * 2)]:
-            ax.plot(printed, row["reported_mean"], marker, color=colour, mfc="none", ms=7)
-            ax.vlines(counted, row["low"], row["high"], color=colour)
-            ax.plot(counted, row["mean"], marker, color=colour, ms=7, label=row["method"])
-    left.set(xlabel="Parameters (millions)", ylabel="Mean Jaccard (%)", xscale="log")
-    right.set(xlabel="GFLOP for one 400 × 400 image, counted on our modules", xscale="log")
-    for ax, ticks in [(left, [1, 2, 5, 10, 20, 50]), (right, [5, 10, 20, 50, 100, 200, 400])]:
-        ax.set(xticks=ticks, xlim=(ticks[0], ticks[-1]))
-        ax.xaxis.set(major_formatter=ScalarFormatter(), minor_formatter=NullFormatter())
-    key = f"Open marks are reported; filled ones are ours, with 95 % intervals.\n{note}"
-    figure.legend(
-        *left.get_legend_handles_labels(), title=key, ncols=5, **_LEGEND
-    ).get_title().set_multialignment("center")
-    figure.suptitle(title)
+def score_against_cost(networks: pd.DataFrame, budget: str, note: str = "") -> Figure:
+    "A row for each network, with its score, its parameters and its operations."
+    figure = Figure((11, 4.4), layout="constrained")
+    score, size, cost = figure.subplots(1, 3, sharey=True, width_ratios=[1.3, 1, 1])
+    y = np.arange(len(networks))
+    score.hlines(y, networks["low"], networks["high"], color=_OURS)
+    score.plot(networks["mean"], y, "o", color=_OURS, label=f"ours, with a 95 % interval ({budget})")
+    score.plot(networks["reported_mean"], y, "D", color=_REPORTED, mfc="none", label="reported")
+    score.set(yticks=y, yticklabels=networks["method"], ylim=(len(y) - 0.4, -0.6), xlabel="Mean Jaccard (%)")
+    size.bar_label(size.barh(y, networks["params"] / 1e6, 0.6, color=_OURS), fmt=" %.1f")
+    cost.bar_label(cost.barh(y, networks["gflop"], 0.6, color=_OURS), fmt=" %.0f")
+    size.set(xlabel="Millions, counted on ours", xmargin=0.2)
+    cost.set(xlabel="Billions for an image of 400 px", xmargin=0.2)
+    for number, (ax, title) in enumerate({score: "Score", size: "Parameters", cost: "Operations"}.items()):
+        lettered(ax, number, title)
+    figure.legend(title=note, ncols=2, **_LEGEND)
     return figure
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #attention

@@ -29,7 +29,12 @@ from ..tables.results import to_markdown
 CAPTIONS_FILE = "captions.json"
 
 
-_ENDINGS = {"": "", "-runs": ", every run", "-reduced": ", on the reduced budget"}
+_ENDINGS = {
+    "": "",
+    "-runs": ", every run",
+    "-reduced": ", on the reduced budget",
+    "-photograph": ", on a photograph",
+}
 
 
 def _title(name: str) -> str:

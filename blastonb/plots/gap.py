@@ -7,7 +7,6 @@ __all__ = ['gap_figure', 'leads_figure', 'ladder_figure', 'control_figure']
 
 # %% ../../nbs/lib/plots/08_gap.ipynb #imports
 from collections.abc import Mapping
-from string import ascii_lowercase
 from typing import Any
 
 import numpy as np
@@ -18,16 +17,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from .panels import style
+from .panels import lettered, style
 from ..tables import SCORES
 
 # %% ../../nbs/lib/plots/08_gap.ipynb #parts
 _OURS, _REPORTED, _GREY = "#0072b2", "#d55e00", "0.55"
 _LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
-
-
-def _lettered(ax: Axes, number: int, title: str) -> None:
-    ax.set_title(f"({ascii_lowercase[number]}) {title}", loc="left", weight="bold")
 
 
 def _walk(ax: Axes, parts: pd.DataFrame) -> None:
@@ -61,7 +56,7 @@ def gap_figure(papers: Mapping[str, pd.DataFrame]) -> Figure:
     axes = figure.subplots(1, len(papers), sharex=True, sharey=True)
     for number, (ax, (title, parts)) in enumerate(zip(axes, papers.items(), strict=True)):
         _walk(ax, parts)
-        _lettered(ax, number, title)
+        lettered(ax, number, title)
         ax.autoscale_view(scaley=False)
     return figure
 
@@ -80,7 +75,7 @@ def leads_figure(papers: Mapping[str, pd.DataFrame]) -> Figure:
         ax.axhline(0, color="0.3", lw=0.8)
         ax.set(xlabel="", ylabel="Lead in Jaccard (points)")
         ax.legend(loc="upper left", frameon=False)
-        _lettered(ax, number, title)
+        lettered(ax, number, title)
     axes[0].margins(y=0.2)
     return figure
 
@@ -109,7 +104,7 @@ def ladder_figure(ladders: Mapping[str, pd.DataFrame]) -> Figure:
     axes = figure.subplots(len(ladders), height_ratios=lengths)
     for number, (ax, (title, rungs)) in enumerate(zip(axes, ladders.items(), strict=True)):
         _climb(ax, rungs)
-        _lettered(ax, number, title)
+        lettered(ax, number, title)
     axes[-1].set_xlabel("Mean Jaccard of 44 held-out images (%), on a reduced budget")
     keys = [
         Line2D([], [], marker="o", color=_OURS, label="kept"),
@@ -139,6 +134,6 @@ def control_figure(images: pd.DataFrame) -> Figure:
             ax.hlines(part[column].median(), part["place"].min(), part["place"].max(), color=colour, lw=2)
         title, unit = panels[column]
         ax.set(xlabel="Images in alphabetical order", ylabel=unit)
-        _lettered(ax, number, title)
+        lettered(ax, number, title)
     figure.legend(*ax.get_legend_handles_labels(), ncols=2, **_LEGEND)
     return figure

@@ -19,18 +19,20 @@ from ..metrics import confusion, jaccard, mean_jaccard
 from ..networks.devices import Device, pick_device
 from ..networks.weights import load_model
 from ..phantom import phantom
+from ..photographs import photograph
 from ..records import Record, load_record
 from ..tables import describe_budget
-from ..tables.examples import Case
+from ..tables.examples import Case, Unlabelled
 
 # %% ../../nbs/lib/reproduction/03_examples.ipynb #examples
 @dataclass(frozen=True, eq=False)
 class Examples:
-    "One run, with three cases to show."
+    "One run, with three cases and a photograph to show."
 
     model: nn.Module
     record: Record
     cases: list[Case]
+    photograph: Unlabelled
 
     @property
     def budget(self) -> str:
@@ -56,4 +58,5 @@ def load_examples(folder: Path, data: PathLike = "", device: Device = "cpu") -> 
         predicted = predict(model, sample.image).labels
         mean = mean_jaccard(confusion(sample.labels, predicted)[None]) if sample.name else np.nan
         cases.append(Case(title, sample.image, sample.labels, predicted, mean))
-    return Examples(model, record, cases)
+    real = Unlabelled("A photograph (from another clinic)", photograph(), predict(model, photograph()).labels)
+    return Examples(model, record, cases, real)

@@ -133,7 +133,7 @@ def _notes(runs: Runs, samples: list[Sample]) -> list[str]:
         f'Numbers marked "reported" are the papers\'. Those marked "ours" are computed from run records '
         f"of {sources}. "
         "The papers do not name their test images, so ours cannot be the same.",
-        "Every pictured embryo is a synthetic phantom. With `--data`, the panels show real test images."
+        "Annotated embryos are synthetic phantoms. With `--data`, those panels show real test images."
         if is_synthetic(samples)
         else "**The panels show images of Saeedi et al. (2017). Do not pass them on without permission.**",
     ]

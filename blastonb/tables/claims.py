@@ -23,7 +23,7 @@ from blastonb.intervals import (
     by_cycle,
     difference,
     seed_variance,
-    with_seed_luck,
+    with_seed_variance,
 )
 from ..labels import CLASSES
 from ..metrics import pooled
@@ -84,7 +84,7 @@ def gap_between(
     "The difference of two methods' scores, with an interval that covers the images and the seeds."
     noise = seed_variance([_scores(seeds, weights) for seeds in _repeated(first[0].settings.profile)])
     cycles = first[0].images["group"].nunique()
-    return with_seed_luck(difference(first, second, weights), cycles, noise, (len(first), len(second)))
+    return with_seed_variance(difference(first, second, weights), cycles, noise, (len(first), len(second)))
 
 # %% ../../nbs/lib/tables/04_claims.ipynb #judge
 _OWN_BUDGET = ("own_budget", "own_budget_low", "own_budget_high")

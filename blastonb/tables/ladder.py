@@ -11,7 +11,7 @@ from dataclasses import asdict
 import numpy as np
 import pandas as pd
 
-from ..intervals import difference, seed_variance, with_seed_luck
+from ..intervals import difference, seed_variance, with_seed_variance
 from ..metrics import mean_jaccard
 from ..records import Record
 from ..settings import differences
@@ -46,7 +46,7 @@ def ladder(network: str, runs: Runs) -> pd.DataFrame:
         below = runs.experiments.section(f"run {name}").get("like", "")
         if below in found:
             cycles, counts = seeds[0].images["group"].nunique(), (len(seeds), len(found[below]))
-            effect = with_seed_luck(difference(seeds, found[below]), cycles, noise, counts)
+            effect = with_seed_variance(difference(seeds, found[below]), cycles, noise, counts)
             before = asdict(found[below][0].settings) | {"run": name}
             row |= {"below": below, "change": differences(asdict(seeds[0].settings), before)}
             row |= {"effect": effect.value, "low": effect.low, "high": effect.high}
