@@ -36,7 +36,6 @@ CELLS = [f"{true}_as_{predicted}" for true in CLASSES for predicted in CLASSES]
 PACKAGED_MODELS = {  # the models that ship with weights, and their runs
     "default": "cpu/polarnet2",
     "polarnet2": "cpu/polarnet2",
-    "polarnet": "cpu/polarnet",
     "massnet": "cpu/massnet",
     "ecsnet": "cpu/ecsnet",
     "massnet-paper": "paper/massnet",
@@ -92,6 +91,11 @@ def load_record(folder: PathLike) -> Record:
     packaged = asset("runs") / PACKAGED_MODELS.get(name, f"cpu/{name}")
     if not (folder / RECORD_FILE).exists() and folder.name == name and (packaged / RECORD_FILE).exists():
         folder = packaged
+    if not folder.exists() and name.startswith(("trial-", "ladder-")):
+        raise InputError(
+            f"There is no record '{name}' here. Those of trials are not installed with blastonb: "
+            "give the path of its folder in the repository's blastonb/assets/runs."
+        )
     try:
         facts = json.loads((folder / RECORD_FILE).read_bytes())
         if facts.pop("format") > RECORD_FORMAT:

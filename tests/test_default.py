@@ -13,7 +13,7 @@ import blastonb
 from blastonb.analysis.checks import Check
 from blastonb.dataset import with_role
 from blastonb.dataset.cells import without_cavity
-from blastonb.dataset.disturbances import disturb
+from blastonb.dataset.disturbances import DISTURBANCES, disturb
 from blastonb.dataset.scenes import CutOuts
 from blastonb.dataset.states import hatched, hatching, with_loose_cells
 from blastonb.inference.heat_maps import input_heat
@@ -74,11 +74,24 @@ def test_the_heat_is_wrapped_back_onto_the_embryo():
 def test_the_recorded_robustness(root):
     assert weights_path("default").stat().st_size < 12e6
     table = summarise(pd.read_csv(weights_path("default").with_name("robustness.csv")))
-    assert table.change.min() > -1.5 and not table.wrong_and_ok.any()
+    assert table.change.min() > -1.5 and not table.wrong_and_ok.any() and table.ok[0] >= 31
     assert (
         f"{table.ok[0]} of the {table.images[0]} test images are `ok`"
         in (root / "docs/models.md").read_text()
     )
+
+
+def test_most_test_images_are_ok(real_samples):
+    statuses = [blastonb.segment(sample.image).status for sample in with_role(real_samples, "test")]
+    assert statuses.count("ok") >= 31
+
+
+@pytest.mark.parametrize("name", DISTURBANCES)
+def test_robustness_on_four_real_images(real_samples, name):
+    """The worst disturbance, the blur, measures 86.1."""
+    pairs = [disturb(name, sample.image, sample.labels) for sample in with_role(real_samples, "test")[::9]]
+    matrices = [confusion(truth, blastonb.segment(image).labels) for image, truth in pairs]
+    assert mean_jaccard(np.stack(matrices)) > 85.9
 
 
 def test_real_embryos_that_are_cut(real_samples):
@@ -127,8 +140,8 @@ def test_real_embryos_that_are_made_to_collapse(real_samples):
     )
     results = [blastonb.segment(image) for image in images]
     assert {result.status for result in results} == {"review"}
-    assert np.mean([result.stage == "collapsed" for result in results]) > 0.9
-    assert mean_jaccard(np.stack([confusion(t, r.labels) for t, r in zip(truths, results, strict=True)])) > 80
+    assert [result.stage for result in results].count("collapsed") >= 11  # of 12
+    assert mean_jaccard(np.stack([confusion(t, r.labels) for t, r in zip(truths, results, strict=True)])) > 87
 
 
 def test_real_embryos_that_are_made_to_hatch(real_samples):
@@ -139,7 +152,7 @@ def test_real_embryos_that_are_made_to_hatch(real_samples):
         result, body = blastonb.segment((0.5 * light).clip(0, 1)), (truth > ZP).sum()
         right.append(result.stage == "hatching" and abs((result.labels > ZP).sum() / body - 1) < 0.05)
         assert seed % 3 or (right[-1] and result.masks["zp"].sum() < 0.01 * body)
-    assert np.mean(right) > 0.9
+    assert sum(right) >= 34  # of 35
 
 
 @pytest.mark.parametrize(("change", "stage"), [(hatching, "hatching"), (with_loose_cells, "blastocyst")])

@@ -6,14 +6,17 @@ import numpy as np
 import onnxruntime
 import pytest
 import torch
+from test_first_polarnet import save_stand_in
 
 import blastonb
 from blastonb.phantom import phantom
 from blastonb.transforms.resize import resize
 
 
-@pytest.mark.parametrize("model", ["massnet", "ecsnet", "ecsnet-paper", "default", "polarnet"])
+@pytest.mark.parametrize("model", ["massnet", "ecsnet", "ecsnet-paper", "default", "polarnet.safetensors"])
 def test_onnxruntime_agrees_with_torch_at_any_size(cli, root, save, model):
+    if model == "polarnet.safetensors":
+        save_stand_in(model)
     assert cli("export", "--model", model, "--out", "sub/model.onnx").exit_code == 0
     assert [path.name for path in Path("sub").iterdir()] == ["model.onnx"]
     assert str(root).encode() not in Path("sub/model.onnx").read_bytes()

@@ -15,12 +15,11 @@ from blastonb.analysis.checks import Check
 from blastonb.analysis.review import review
 from blastonb.dataset import load_dataset, with_role
 from blastonb.dataset.digests import digest
-from blastonb.inference.segmentation import Segmenter
+from blastonb.inference.segmentation import Segmenter, segmenter_for
 from blastonb.io.plausibility import impossible
 from blastonb.labels import BL
 from blastonb.metrics import confusion, mean_jaccard
 from blastonb.networks.weights import weights_path
-from blastonb.runs.scoring import score
 
 
 def test_labels(real_samples):
@@ -63,19 +62,27 @@ def test_familiar_images_are_ok_and_blurred_ones_are_not(real_samples, model):
     )
 
 
-@pytest.mark.parametrize("model", ["default", "massnet", "ecsnet", "massnet-paper", "ecsnet-paper"])
+# Each is the score that was measured, less the 0.2 by which a number format may move it.
+FLOORS = {"default": 86.2, "massnet": 82.6, "ecsnet": 82.8, "massnet-paper": 76.6, "ecsnet-paper": 81.2}
+
+
+@pytest.mark.parametrize("model", FLOORS)
 def test_the_tuned_path_scores_as_recorded(real_samples, model):
     samples = with_role(real_samples, "test")
     matrices = np.stack([confusion(s.labels, blastonb.segment(s.image, model).labels) for s in samples])
     record = blastonb.load_record(weights_path(model).parent)
     assert mean_jaccard(matrices) == pytest.approx(mean_jaccard(record.matrices), abs=0.2)
+    assert mean_jaccard(matrices) > FLOORS[model]
 
 
 @pytest.mark.parametrize("model", ["default", "massnet", "ecsnet"])
 def test_reduced_precision_agrees_with_float32(real_samples, model):
+    if not segmenter_for(model).mode.bfloat16:
+        pytest.skip("this device predicts in float32 anyway")
     exact = Segmenter(blastonb.load_model(model), exact=True)
     images = [sample.image for sample in with_role(real_samples, "tune")[:8]]
-    assert np.mean([(blastonb.segment(x, model).labels == exact(x).labels).mean() for x in images]) > 0.998
+    agreements = [(blastonb.segment(x, model).labels == exact(x).labels).mean() for x in images]
+    assert np.mean(agreements) > 0.998 and min(agreements) > 0.993
 
 
 def test_compare_lists_the_packaged_rivals_as_the_claims_do(real_data, root):
@@ -85,9 +92,3 @@ def test_compare_lists_the_packaged_rivals_as_the_claims_do(real_data, root):
     assert table["mean"].drop("Conv2d").to_dict() == networks["mean"].to_dict()
     gaps = table["mean"] - table["mean"]["MASS-Net"]
     assert (gaps - table.difference).abs().max() < 0.02
-
-
-def test_the_first_polarnet_predicts_as_recorded(real_samples):
-    """So do the models that were fine-tuned from it, which take the same path."""
-    matrices = score(blastonb.load_model("polarnet"), with_role(real_samples, "test")[:8])
-    assert np.abs(matrices - blastonb.load_record("polarnet").matrices[:8]).max() <= 20

@@ -83,6 +83,11 @@ def weights_path(name_or_path: PathLike) -> Path:
     if not isinstance(name_or_path, str | os.PathLike):
         raise InputError(f"A model is given by its name or path, not as a {type(name_or_path).__name__}.")
     path = Path(name_or_path).expanduser()
+    if name_or_path == "polarnet" and not path.exists():
+        raise InputError(
+            "The first PolarNet is no longer packaged, because it passed collapsed embryos as ok. "
+            "Use the default model, or take its weights from version 0.5.0, as the changelog describes."
+        )
     if not path.exists():
         raise InputError(
             f"Unknown model '{name_or_path}': it is not one of {', '.join(PACKAGED_MODELS)}, nor a path."
