@@ -49,6 +49,7 @@ docs: .venv/.dev
 	$(BIN)/python -c 'from nbdev.serve import proc_nbs; proc_nbs(force=True, n_workers=0)'
 	rm -rf _proc/guides/*results .site _docs && mkdir .site && mv _proc .site/nbs
 	cp -R docs figures CHANGELOG.md CITATION.cff LICENSE settings.ini docs/_quarto.yml .site && cp README.md .site/index.md
+	mkdir -p .site/blastonb/assets/sample && cp blastonb/assets/sample/LICENSE .site/blastonb/assets/sample
 	rm .site/figures/index.html .site/docs/_quarto.yml
 	$(BIN)/jupyter execute --inplace .site/nbs/reference.ipynb
 	quarto render .site

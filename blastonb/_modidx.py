@@ -904,6 +904,7 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                        'blastonb.plots.panels.heat_maps': ('lib/plots/panels.html#heat_maps', 'blastonb/plots/panels.py'),
                                        'blastonb.plots.panels.lettered': ('lib/plots/panels.html#lettered', 'blastonb/plots/panels.py'),
                                        'blastonb.plots.panels.masks': ('lib/plots/panels.html#masks', 'blastonb/plots/panels.py'),
+                                       'blastonb.plots.panels.outlined': ('lib/plots/panels.html#outlined', 'blastonb/plots/panels.py'),
                                        'blastonb.plots.panels.predictions': ( 'lib/plots/panels.html#predictions',
                                                                               'blastonb/plots/panels.py'),
                                        'blastonb.plots.panels.style': ('lib/plots/panels.html#style', 'blastonb/plots/panels.py'),

@@ -2,7 +2,7 @@
 project:
   type: website
   render: ["**/*.md", "**/*.ipynb"]
-  resources: [LICENSE, CITATION.cff, settings.ini, "figures/**/*.csv"]
+  resources: [LICENSE, blastonb/assets/sample/LICENSE, CITATION.cff, settings.ini, "figures/**/*.csv"]
 
 format:
   html:

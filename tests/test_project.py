@@ -105,6 +105,21 @@ def test_links_between_pages(root):
             assert (page.parent / target).exists(), (page, target)
 
 
+def test_notebooks_read_alike_in_jupyterlab_and_on_the_site(root):
+    """JupyterLab keeps the capitals of a heading's id, and does not know Quarto's `echo`."""
+    for page in [root / "README.md", *(root / "docs").glob("*.md"), *(root / "nbs").rglob("*.ipynb")]:
+        assert not re.search(r"\]\([\w./-]+\.ipynb#", page.read_text(encoding="utf-8")), page
+    for path in (root / "nbs").rglob("*.ipynb"):
+        for cell in nbformat.read(path, 4).cells:
+            folded = cell.metadata.get("jupyter", {}).get("source_hidden", False)
+            assert folded == cell.source.startswith("#| echo: false"), (path, cell.id)
+
+
+def test_the_figures_stay_small(root):
+    kept = [path for path in (root / "figures").rglob("*.*") if path.suffix not in (".pdf", ".tex")]
+    assert sum(path.stat().st_size for path in kept) < 5_000_000
+
+
 def test_notebooks_hold_no_output_from_the_data_set(root):
     for path in (root / "nbs").rglob("*.ipynb"):
         text = path.read_text(encoding="utf-8")

@@ -28,7 +28,8 @@ class SegNet(nn.Module):
         ]
         self.down = nn.ModuleList(convs(*stage) for stage in stages)
         self.pools = nn.ModuleList(nn.MaxPool2d(2, return_indices=True) for _ in stages)
-        self.up = nn.ModuleList([*(convs(*stage[::-1]) for stage in stages[:0:-1]), convs(64, 64)])
+        self.up = nn.ModuleList(convs(*reversed(stage)) for stage in reversed(stages[1:]))
+        self.up.append(convs(64, 64))
         self.head = nn.Conv2d(64, len(CLASSES), 3, padding=1)
 
     @any_size(32)

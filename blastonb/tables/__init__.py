@@ -27,11 +27,9 @@ def budget_name(settings: Settings) -> str:
         return "smoke test"
     if settings.profile == "paper":
         return "full budget" if settings.budget == "polarnet" else "the papers' budget"
-    if settings.budget in ("trial", "finetune"):
-        return "reduced budget"
-    return "shared reduced budget" if settings.budget == "shared" else "long reduced budget"
+    return "shared reduced budget" if settings.budget == "shared" else "reduced budget"
 
 
 def describe_budget(settings: Settings) -> str:
     "A run's budget in words."
-    return f"{budget_name(settings)}: {settings.steps:,} steps of {settings.batch} at {settings.size} px"
+    return f"{budget_name(settings)}: {settings.steps:,} steps, each on {settings.batch} images of {settings.size} px"

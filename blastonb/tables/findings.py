@@ -85,5 +85,5 @@ def size_caveats(runs: Runs) -> str:
         for record in runs.of(method)[:1]:
             note = size_note(method, record)
             if note:
-                said.append(f"Our {method} has {note}, so a verdict on it is about another network.")
+                said.append(f"Our {method} has {note}.")
     return " ".join(said)

@@ -17,27 +17,30 @@ from .claims import judge_all
 from .findings import answer, size_caveats
 from .gap import score_in
 from .results import COMPARISONS, readable, result_row, to_markdown
-from .sources import Runs, headlines
+from .sources import TUNED, Runs, headlines
 
 # %% ../../nbs/lib/tables/11_readme.ipynb #headline
 def headline_table(runs: Runs) -> pd.DataFrame:
     "Each paper's reported scores and ours, and the default model's."
-    rows = []
+    rows, notes = [], []
     for method, table in COMPARISONS.items():
         rows.append(
             {"method": method, "source": "reported", "profile": "", **dict(reported(table).loc[method])}
         )
+        notes.append("")
         for label, folder in headlines(method, runs).items():
             row = result_row(load_record(folder))
-            notes = [label, row["note"]]
-            if (folder / FLIPS_FILE).exists():
-                notes.append(f"{score_in(folder / FLIPS_FILE).value:.2f} with four flips averaged")
-            rows.append({"method": method, "source": "ours", **row, "note": "; ".join(filter(None, notes))})
-    rows.append(
-        {"method": "PolarNet 2, the default model", "source": "ours", **result_row(load_record("default"))}
-    )
-    shown = readable(pd.DataFrame(rows))
-    return shown.assign(Notes=shown["Notes"].str.replace(r"^`\w+`, ", "", regex=True))
+            rows.append({"method": method, "source": "ours", **row})
+            notes.append(label)
+            if label == TUNED:
+                notes[-1] += (
+                    f", on a reduced budget; {score_in(folder / FLIPS_FILE).value:.2f} with four flips averaged"
+                )
+    default = result_row(load_record("default"))
+    rows.append({"method": "PolarNet 2, the default model", "source": "ours", **default})
+    notes.append(f"on a reduced budget; {default['note']}")
+    shown = readable(pd.DataFrame(rows)).assign(Notes=notes)
+    return shown.replace({"Method": {"ECS-Net": "ECS-Net (ours is a reconstruction)"}})
 
 # %% ../../nbs/lib/tables/11_readme.ipynb #verdicts
 _KINDS = ("Supported", "Not distinguishable", "Contradicted")

@@ -125,7 +125,7 @@ def size_note(method: str, record: Record) -> str:
     "Says so if our network is not of the size that the papers report. Otherwise empty."
     sizes = pd.concat([reported("massnet 2"), *map(reported, COMPARISONS.values())])["params"].to_dict()
     ratio = record.facts["parameters"] / sizes[method]
-    return f"{ratio:.1f} times the reported parameters" if abs(ratio - 1) > 0.1 else ""
+    return f"{ratio:.2g} times the reported parameters" if abs(ratio - 1) > 0.1 else ""
 
 
 def _mean(seeds: list[Record]) -> str:
