@@ -27,4 +27,4 @@ def sample() -> Path:
 def photograph() -> Grey:
     "The full blastocyst in its sharpest plane, cropped."
     cropped = Image.open(sample() / "full" / "F0.jpg").convert("L").crop((128, 30, 500, 390))
-    return np.asarray(cropped, np.float32) / 255
+    return np.asarray(cropped, np.float32) / np.float32(255)

@@ -32,4 +32,5 @@ def budget_name(settings: Settings) -> str:
 
 def describe_budget(settings: Settings) -> str:
     "A run's budget in words."
-    return f"{budget_name(settings)}: {settings.steps:,} steps, each on {settings.batch} images of {settings.size} px"
+    length = f"{settings.steps:,} steps, each on {settings.batch} images of {settings.size} px"
+    return f"{budget_name(settings)}: {length}"

@@ -33,9 +33,8 @@ def headline_table(runs: Runs) -> pd.DataFrame:
             rows.append({"method": method, "source": "ours", **row})
             notes.append(label)
             if label == TUNED:
-                notes[-1] += (
-                    f", on a reduced budget; {score_in(folder / FLIPS_FILE).value:.2f} with four flips averaged"
-                )
+                flipped = score_in(folder / FLIPS_FILE).value
+                notes[-1] += f", on a reduced budget; {flipped:.2f} with four flips averaged"
     default = result_row(load_record("default"))
     rows.append({"method": "PolarNet 2, the default model", "source": "ours", **default})
     notes.append(f"on a reduced budget; {default['note']}")
