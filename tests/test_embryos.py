@@ -42,8 +42,8 @@ def test_the_sharpest_plane_is_chosen_and_misses_are_reported(cli, save):
     )
     assert table.expansion.notna().equals(table.status == "ok") and set(table.expansion.dropna()) <= {2, 3, 4}
 
-    for letters in (table.icm_grade, table.te_grade):
-        assert letters.isin(["A", "B", "C"]).equals(table.status == "ok")
+    assert table.doubtful["10/F30.png"] == "zp embryo te icm"
+    assert table.te_grade.isin(["A", "B", "C"]).equals(table.status == "ok")
 
     before = Path("out/embryos.csv").read_bytes()
     cli("segment", "in", "--out", "out")  # the pattern need not be repeated

@@ -36,7 +36,7 @@ def predicted(monkeypatch):
         return blastonb.Segmentation(image, np.roll(labels, int(fast), axis=0), 0.99, (), None)
 
     monkeypatch.setattr(Segmenter, "__call__", look_up)
-    monkeypatch.setattr("blastonb.batch.work.letters_of", lambda *arguments: {"icm_grade": "A"})
+    monkeypatch.setattr("blastonb.batch.work.te_letter", lambda *arguments: "A")
     return seen
 
 
@@ -144,7 +144,7 @@ def test_a_correction_is_measured_and_kept(first, name, gone):
     if gone:
         Path("in/e1.png").unlink()
     row = segment_files("in", "out", "ecsnet", um_per_px=2, fast=True).set_index("image").loc["e1.png"]
-    assert row.corrected and row.model == "default" and np.isnan(row.confidence) and pd.isna(row.icm_grade)
+    assert row.corrected and row.model == "default" and np.isnan(row.confidence) and pd.isna(row.te_grade)
     assert (row.icm_area_px2 if gone else row.icm_area_um2 / 4) == (labels == ICM).sum()
     assert (
         Path("out/e1", name).read_bytes() == edit

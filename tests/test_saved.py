@@ -30,6 +30,15 @@ def tables(folder="results"):
     return {name: pd.read_csv(f"{folder}/{name}.csv") for name in names}
 
 
+def without_icm_grade(table):
+    return table.drop(columns="icm_grade", errors="ignore")
+
+
+def as_saved(table):
+    """A table in the columns that 0.5.0 had too."""
+    return without_icm_grade(table).drop(columns="doubtful", errors="ignore")
+
+
 def open_without_images():
     """A run whose one image is unreadable adds an error row, and segments no saved result again."""
     Path("empty.png").touch()
@@ -81,7 +90,7 @@ def test_work_goes_on_in_a_folder_of_0_2_0(saved):
 @pytest.mark.parametrize("version", ["0.2.0", "0.5.0"])
 def test_a_folder_keeps_every_cell_and_picture(saved, version):
     saved(version)
-    before = pd.read_csv("results/measurements.csv")
+    before = without_icm_grade(pd.read_csv("results/measurements.csv"))
     pictures = {path: path.read_bytes() for path in Path("results").glob("*/**/*.png")}
     open_without_images()
     after = pd.read_csv("results/measurements.csv").query("image != 'empty.png'").reset_index(drop=True)
@@ -96,7 +105,7 @@ def test_work_goes_on_in_a_folder_of_0_5_0(saved):
     correction = corrected.read_bytes()
     open_without_images()
     for name in ("curves", "embryos"):
-        pd.testing.assert_frame_equal(tables()[name], before[name], check_exact=True)
+        pd.testing.assert_frame_equal(as_saved(tables()[name]), as_saved(before[name]), check_exact=True)
     assert read_receipt(Path("results/S1/W1_T7_F0")).findings.failed == ("cut", "open_zona")
 
     shutil.copy("images/S1/W1_T6_F0.jpg", "images/S1/W2_T6_F0.jpg")
@@ -115,7 +124,23 @@ def test_a_run_of_0_5_0_that_was_killed_before_it_replaced_the_labels(saved):
     new = earlier | {"written": dict.fromkeys(earlier["written"], "0"), "row": earlier["row"] | {"focus": 0}}
     path.write_text(json.dumps(new | {"earlier": earlier, "replacing": list(earlier["written"])}))
     open_without_images()
-    assert tables()["curves"].equals(before)
+    assert as_saved(tables()["curves"]).equals(as_saved(before))
+
+
+def test_our_icm_grade_goes_and_a_users_own_stays(saved):
+    saved("0.5.0")
+    before = tables()["measurements"].assign(own="B", doubtful="mine")
+    before.to_csv(
+        "results/measurements.csv",
+        header=[*before.columns[:-2], "icm_grade (yours)", "doubtful"],
+        index=False,
+    )
+    open_without_images()
+    after = tables()["measurements"].set_index("image").drop("empty.png")
+    assert "icm_grade" not in after and set(after["icm_grade (yours)"]) == {"B"}
+    assert (
+        set(after["doubtful (yours)"]) == {"mine"} and after.doubtful["S1/W1_T7_F0.jpg"] == "zp embryo te icm"
+    )
 
 
 def test_every_old_sentence_has_a_code():
@@ -135,7 +160,7 @@ def test_rewording_the_reasons_changes_no_number(saved, monkeypatch):
 
     before = tables()["embryos"]  # and results that were saved in the former words
     open_without_images()
-    assert tables()["embryos"].equals(before)
+    assert as_saved(tables()["embryos"]).equals(as_saved(before))
 
 
 def test_the_names_that_the_guides_showed():

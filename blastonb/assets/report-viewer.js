@@ -67,7 +67,7 @@ function drawViewer() {
     onclick: () => change({ open: axis.rows[side] }) }, axis.keys[side]);
   $("#steps").replaceChildren(...Object.entries(axes).flatMap(([name, axis]) => [button(name, axis, 0), make("span", {}, axis.label), button(name, axis, 1)]));
   $("#curve").replaceChildren(...(axes.time ? ["diameter_", "zp_thickness_"].map(name => curve(row, family, name + unit)) : []));
-  const facts = [...data.identity, "stage", "focus", "confidence", "expansion", "expansion_probability", "icm_grade", "te_grade", ...data.plotted].filter(name => cell(row, name) !== null);
+  const facts = [...data.identity, "stage", "focus", "confidence", "expansion", "expansion_probability", "te_grade", ...data.plotted].filter(name => cell(row, name) !== null);
   $("#facts").replaceChildren(...facts.flatMap(name => [make("span", {}, name), make("span", { class: "number" }, shown(cell(row, name)))]));
   if (!viewer.open) viewer.showModal();
   if (!viewer.contains(document.activeElement)) viewer.focus();

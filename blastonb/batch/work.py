@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from .. import __version__
 from ..files import InputError, PathLike, file_digest
-from ..inference.letters import letters_of
+from ..inference.letters import te_letter
 from ..inference.segmentation import segmenter_for
 from ..io.frames import Frame, page_title
 from ..io.images import choose_page, open_frames
@@ -86,10 +86,10 @@ class Job:
     def segment(self, frame: Frame, scale: PixelSize | None) -> Outcome:
         segmenter = segmenter_for(self.model, self.device)
         found = segmenter(frame.read(), self.made.fast)
-        letters = {}
+        letter = None
         if found.status == "ok":
             weights = weights_path(self.model)
-            letters = letters_of(weights, segmenter.model, found.image, found.view, segmenter.mode)
+            letter = te_letter(weights, segmenter.model, found.image, found.view, segmenter.mode)
         findings = Findings(
             model=self.name,
             failed=tuple(check.code for check in found.failed),
@@ -98,8 +98,7 @@ class Job:
             stage=found.stage,
             focus=found.focus,
             confidence=found.confidence,
-            icm_grade=letters.get("icm_grade"),
-            te_grade=letters.get("te_grade"),
+            te_grade=letter,
         )
         height, width = found.labels.shape
         files = pictures(found.image, found.labels)

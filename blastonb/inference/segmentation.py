@@ -19,7 +19,7 @@ from PIL import Image
 from torch import nn
 from torch.nn import functional as F
 
-from ..analysis.checks import Check, reason_for
+from ..analysis.checks import Check, Part, doubtful_parts, reason_for
 from ..analysis.focus import focus_of
 from ..analysis.grades import expansion_of
 from ..analysis.measure import Scale, measure_at
@@ -84,6 +84,11 @@ class Segmentation:
     def reason(self) -> str:
         "Why the result needs a review, in sentences. It is empty if the status is 'ok'."
         return reason_for(self.failed)
+
+    @property
+    def doubtful(self) -> tuple[Part, ...]:
+        "The parts whose outlines failed a check, from 'zp', 'embryo', 'te' and 'icm'."
+        return doubtful_parts(self.failed)
 
     @property
     def expansion(self) -> tuple[int, float] | None:

@@ -65,7 +65,8 @@ def _from_format_2(old: Json) -> Json:
     row = {key: value for key, value in new.pop("row", {}).items() if value is not None}
     if row:
         status = row.pop("status")
-        findings = _take(row, "model", "reason", "stage", "focus", "confidence", "icm_grade", "te_grade")
+        row.pop("icm_grade", None)  # that letter is no longer given
+        findings = _take(row, "model", "reason", "stage", "focus", "confidence", "te_grade")
         failed = [code for sentence, code in _OLD_SENTENCES.items() if sentence in findings["reason"]]
         if status != "ok" and not failed:
             failed = ["unsure"]  # whatever its words were, a doubt must not turn into `ok`

@@ -81,7 +81,7 @@ def cells_of(row: Row) -> dict[str, object]:
         cells["um_per_px_x"], cells["um_per_px_y"] = row.scale
     if row.findings:
         cells |= {"focus": row.focus, "confidence": row.confidence}
-        cells |= {"icm_grade": row.findings.icm_grade, "te_grade": row.findings.te_grade}
+        cells |= {"doubtful": " ".join(row.findings.doubtful) or None, "te_grade": row.findings.te_grade}
         cells |= row.findings.measured
     return {name: value for name, value in cells.items() if value is not None}
 

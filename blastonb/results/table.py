@@ -33,8 +33,8 @@ _MEASURED = {"px": list(measure_labels([[0]])), "um": list(measure_labels([[0]],
 _SCALE = ["um_per_px_x", "um_per_px_y"]
 _STATE = ["corrected", "current", *_SCALE]
 _EXPANSION = ["expansion", "expansion_probability"]
-_JUDGED = ["stage", "focus", *_EXPANSION]
-_OPTIONAL = ["icm_grade", "te_grade", "embryo", "time", "hours", "plane", "channel"]
+_JUDGED = ["doubtful", "stage", "focus", *_EXPANSION, "te_grade"]
+_OPTIONAL = ["embryo", "time", "hours", "plane", "channel"]
 _WHOLE_NUMBERS = ["page", "time", "plane", "expansion"]
 
 COLUMNS = {*FIRST_COLUMNS, *_MEASURED["px"], *_MEASURED["um"], *_STATE, *_JUDGED, *_OPTIONAL}
