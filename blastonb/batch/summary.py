@@ -73,7 +73,7 @@ def summarise(
     files: dict[str, bytes | None] = dict.fromkeys([CURVES_FILE, EMBRYOS_FILE, CURVES_PLOT])
     curves = None
     if "embryo" in table.ours:
-        curves, embryos, clashes = embryo_tables(table)
+        curves, embryos, clashes, _ = embryo_tables(table)
         said += clashes
         files[CURVES_FILE], files[EMBRYOS_FILE] = as_csv(curves), as_csv(embryos)
         if "time" in table.ours and curves["time"].notna().any():
