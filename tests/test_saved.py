@@ -36,7 +36,7 @@ def without_icm_grade(table):
 
 def as_saved(table):
     """A table in the columns that 0.5.0 had too."""
-    return without_icm_grade(table).drop(columns="doubtful", "events", errors="ignore")
+    return without_icm_grade(table).drop(columns=["doubtful", "events"], errors="ignore")
 
 
 def open_without_images():
