@@ -17,7 +17,7 @@ import pandas as pd
 
 from ..files import file_digest, write_file
 from ..io.layout import CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE
-from ..results.embryos import embryo_tables
+from ..results.embryos import Embryo, embryo_tables
 from ..results.receipts import keep_copy
 from ..results.table import Table, as_csv
 from ..views.report import cautions, write_report
@@ -71,14 +71,14 @@ def summarise(
     table = table.unmistakable()
     said = said + cautions(table.rows)
     files: dict[str, bytes | None] = dict.fromkeys([CURVES_FILE, EMBRYOS_FILE, CURVES_PLOT])
-    curves = None
+    each: list[Embryo] = []
     if "embryo" in table.ours:
-        curves, embryos, clashes, _ = embryo_tables(table)
+        curves, embryos, clashes, each = embryo_tables(table)
         said += clashes
         files[CURVES_FILE], files[EMBRYOS_FILE] = as_csv(curves), as_csv(embryos)
         if "time" in table.ours and curves["time"].notna().any():
             files[CURVES_PLOT] = _plot(curves, table.identity)
     links = [table_file, *(name for name, content in files.items() if content)]
-    write_report(table, out, links, said, curves)
+    write_report(table, out, links, said, each)
     _replace(out, files, messages)
     return said

@@ -122,6 +122,7 @@ class Embryo(NamedTuple):
 
     name: str  # with any other fields, such as the patient
     row: int  # the one that stands for it in embryos.csv
+    frames: list[int]  # all its planes and times
     curve: list[int]  # the best plane of each time, in their order
     collapsed: list[int]  # those of them that lie in a collapse
     events: Events
@@ -142,7 +143,7 @@ def _embryo(frames: Frames, fields: Sequence[str]) -> Embryo:
     last = (ok or list(curve))[-1]
     name = " ".join(part for part in _identity(curve[last], fields) if part)
     events = events_of(list(curve.values()))
-    return Embryo(name, last, list(curve), _collapsed(curve, events), events)
+    return Embryo(name, last, list(frames), list(curve), _collapsed(curve, events), events)
 
 # %% ../../nbs/lib/results/09_embryos.ipynb #embryo-tables
 class EmbryoTables(NamedTuple):

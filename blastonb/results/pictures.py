@@ -69,6 +69,13 @@ def _png(values: np.ndarray) -> bytes:
     )
 
 
+def _outlines(labels: Labels) -> Image.Image:
+    "The borders between the classes. They widen with the picture, so that they show when it fits a screen."
+    width = max(1, round(max(labels.shape) / 500))
+    band = cv2.dilate(edges(labels).view(np.uint8), np.ones((2 * width - 1, 2 * width - 1), np.uint8))
+    return label_image(labels * band)
+
+
 def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
     "The content of each file of a result."
     files = {name: _png((labels == k) * np.uint8(255)) for k, name in MASK_FILES.items()}
@@ -78,7 +85,7 @@ def pictures(image: Grey, labels: Labels) -> dict[str, bytes]:
     return files | {
         "labels.png": _encoded(label_image(labels)),
         "overlay.png": _png(overlaid),
-        "outlines.png": _encoded(label_image(small * edges(small)), transparency=BG),
+        "outlines.png": _encoded(_outlines(small), transparency=BG),
         "preview.jpg": _encoded(preview(photo, overlaid), "JPEG"),
         PHOTO_FILE: _encoded(Image.fromarray(photo), "JPEG", quality=92),
     }

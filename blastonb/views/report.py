@@ -10,12 +10,15 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+from string import Template
 
 import pandas as pd
 
 from ..files import asset, write_file
 from ..io.layout import REPORT_FILE, TABLE_FILE
 from ..labels import CLASSES, COMPONENTS, FULL_NAMES, PALETTE
+from ..plots.quantities import quantities
+from ..results.embryos import Embryo
 from ..results.receipts import PixelSize
 from ..results.rows import Row, as_text
 from ..results.table import Table
@@ -63,8 +66,41 @@ def cautions(rows: Sequence[Row]) -> list[str]:
         said.append(f"Rows whose image is also in the table under another name: {repeats}.")
     return said
 
-# %% ../../nbs/lib/views/00_report.ipynb #write-report
-_PLOTTED = ("diameter", "zp_thickness", "te_thickness", "icm_area", "cavity")
+# %% ../../nbs/lib/views/00_report.ipynb #embryos
+def _has_planes_or_times(table: Table) -> bool:
+    return "plane" in table.ours or "time" in table.ours
+
+
+def _about_embryo(embryo: Embryo) -> dict[str, object]:
+    events = embryo.events
+    return {
+        "name": embryo.name,
+        "row": embryo.row,
+        "frames": embryo.frames,
+        "curve": embryo.curve,
+        "events": events.sentence,
+        "clock": "hours" if events.clock == "h" else "time",  # the column that the events are timed by
+        "unit": events.size,
+        "cavity": events.cavity_from,
+        "collapses": [collapse._asdict() for collapse in events.collapses or []],
+    }
+
+# %% ../../nbs/lib/views/00_report.ipynb #page
+_SCRIPTS = (
+    "data",
+    "words",
+    "elements",
+    "state",
+    "histograms",
+    "table",
+    "curves",
+    "embryos",
+    "stage",
+    "steps",
+    "viewer",
+    "page",
+)
+_EXACT = ("time", "hours", "plane")  # other numbers are rounded, to keep the page small
 
 
 def _as_json(value: object) -> str:
@@ -73,17 +109,31 @@ def _as_json(value: object) -> str:
 
 
 def _values(column: pd.Series) -> list:
-    shown = column.round(3) if column.dtype == float else column
+    shown = column.round(3) if column.dtype == float and column.name not in _EXACT else column
     return shown.astype(object).where(column.notna(), None).tolist()
+
+
+def _source(name: str) -> str:
+    return asset(f"report/{name}").read_text(encoding="utf-8")
 
 
 def _page(about: dict[str, object], cells: pd.DataFrame) -> str:
     entries = [f"{_as_json(name)}:{_as_json(value)}" for name, value in about.items()]
     columns = ",".join(_as_json(_values(column)) for _, column in cells.items())  # one in memory at a time
     entries.append(f'"values":[{columns}]')
-    script = "".join(asset(f"report-{part}.js").read_text(encoding="utf-8") for part in ("table", "viewer"))
-    page = asset(REPORT_FILE).read_text(encoding="utf-8").replace("SCRIPT", script, 1)
-    return page.replace("DATA", "{" + ",".join(entries) + "}", 1)
+    return Template(_source("page.html")).substitute(
+        style=_source("style.css"),
+        data="{" + ",".join(entries) + "}",
+        script="\n".join(_source(f"{name}.js") for name in _SCRIPTS),
+    )
+
+# %% ../../nbs/lib/views/00_report.ipynb #write-report
+def _main_columns(table: Table) -> list[str]:
+    may_vary = [*table.identity, "time", "hours", "plane", "model", "corrected", "current"]
+    varying = [name for name in may_vary if name in table.ours and table.cells[name].nunique() > 1]
+    of_both_sizes = dict.fromkeys(quantity.column for quantity in quantities("um") + quantities("px"))
+    measured = [name for name in of_both_sizes if name in table.ours]
+    return ["image", *varying, "status", "reason", "stage", "focus", *measured]
 
 
 def write_report(
@@ -91,29 +141,24 @@ def write_report(
     out: Path,
     files: Sequence[str] = (TABLE_FILE,),
     said: Sequence[str] = (),
-    curves: pd.DataFrame | None = None,
+    embryos: Sequence[Embryo] = (),
 ) -> None:
-    "Write the page for a table, with links to `files`, the cautions `said`, and the rows of the curves."
-    cells = table.cells
-    numbers = list(cells.select_dtypes("number"))
-    plotted = [name for name in numbers if name.rpartition("_")[0] in _PLOTTED and not name.endswith("_cv")]
-    may_vary = [*table.identity, "time", "plane", "page", "model", "corrected", "current"]
-    varying = [name for name in may_vary if name in table.ours and cells[name].nunique() > 1]
+    "Write the page for a table and its embryos, with links to `files` and the cautions `said`."
     made = {
         kind: [value for value, _ in counts.most_common(_LISTED)]
         for kind, counts in _kinds(table.rows).items()
     }
     about: dict[str, object] = {
-        "columns": list(cells.columns),
-        "numbers": numbers,
-        "main": ["image", *varying, "status", "reason", "stage", "focus", *plotted],
-        "plotted": plotted,
+        "columns": list(table.cells.columns),
+        "numbers": list(table.cells.select_dtypes("number")),
+        "main": _main_columns(table),
+        "quantities": {size: [one._asdict() for one in quantities(size)] for size in ("px", "um")},
         "identity": table.identity,
-        "best": None if curves is None else curves.index.tolist(),
-        "collapsed": [] if curves is None else curves.index[curves["collapsed"]].tolist(),
+        "embryos": [_about_embryo(embryo) for embryo in embryos],
+        "view": "embryos" if embryos and _has_planes_or_times(table) else "images",
         "cautions": said,
         "files": files,
         "made": made,
         "palette": {f"{FULL_NAMES[k]} ({CLASSES[k]})": "#" + PALETTE[k].tobytes().hex() for k in COMPONENTS},
     }
-    write_file(out / REPORT_FILE, _page(about, cells).encode(errors="backslashreplace"))
+    write_file(out / REPORT_FILE, _page(about, table.cells).encode(errors="backslashreplace"))
