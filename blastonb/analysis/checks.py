@@ -31,7 +31,15 @@ class Check(Enum):
     SMALL_IN_FRAME = ALL_PARTS, "The embryo is small in the frame: crop the image closer."
     OUT_OF_FOCUS = ALL_PARTS, "The embryo's rim is blurred, so this plane is out of focus."
     BLURRED = ALL_PARTS, "The image is too blurred for this model."
+
+    # The network hesitates.
     UNSURE = ALL_PARTS, "The network is unsure of its labels."
+    UNSURE_ZONA = ("zp",), "The zona is unclear."
+    UNSURE_OUTLINE = ("embryo",), "The outline of the cells is unclear."
+    UNSURE_TE = ("te",), "The trophectoderm is unclear."
+    UNSURE_ICM = ("icm",), "The inner cell mass is unclear, and may not be there."
+    HIDDEN_GAP = ("zp",), "A narrow gap under the zona may have been counted as zona."
+    LARGE_ICM = ("icm",), "The cavity is still too small to tell the inner cell mass from other cells."
 
     # The embryo is no plain blastocyst.
     NO_CAVITY = (), "There is little or no cavity: this is an earlier stage, or a plane far from the equator."

@@ -9,6 +9,7 @@ __all__ = ['PITFALLS', 'STATES_AND_PITFALLS', 'with_blurred_icm', 'without_icm',
 # %% ../../nbs/lib/dataset/13_pitfalls.ipynb #imports
 import numpy as np
 from numpy.random import Generator
+from scipy import ndimage
 
 from .appearance import smooth_field
 from .cells import Pair, add_cell, blurred, depth_in, texture_of, without_cavity
@@ -34,7 +35,13 @@ def with_blurred_icm(pair: Pair, rng: Generator) -> Pair:
 def without_icm(pair: Pair, rng: Generator) -> Pair:
     "The cavity's own texture takes the ICM's place."
     light, labels = pair
-    cavity = texture_of(BL, pair, len(light), rng)
+    side = len(light)
+    # That texture repeats in mirror images, which would give it away. So we bend it, and soften it.
+    bends = 0.03 * side * np.stack([smooth_field(side, 10, rng) for _ in range(2)])
+    cavity = ndimage.map_coordinates(
+        texture_of(BL, pair, side, rng), np.indices(light.shape) + bends, order=1, mode="nearest"
+    )
+    cavity = blurred(cavity, rng.uniform(0.002, 0.006) * side)
     return light + _over_the_icm(labels) * (cavity - light), np.where(labels == ICM, np.uint8(BL), labels)
 
 # %% ../../nbs/lib/dataset/13_pitfalls.ipynb #debris

@@ -20,7 +20,8 @@ from torch import nn
 from torch.nn import functional as F
 
 from ..analysis.checks import Check, Part, doubtful_parts, reason_for
-from ..analysis.focus import focus_of
+from ..analysis.confidence import confidences_of
+from ..analysis.focus import focus_of, is_out_of_focus
 from ..analysis.grades import expansion_of
 from ..analysis.measure import Scale, measure_at
 from ..analysis.review import review
@@ -33,6 +34,7 @@ from ..labels import BG, CLASSES, COMPONENTS, Grey, Labels, overlay
 from ..networks.devices import Device, pick_device
 from ..networks.folding import for_prediction
 from ..networks.modes import best_mode
+from ..networks.registry import architecture
 from ..networks.weights import card_of, load_model, weights_path
 from ..results.pictures import save_pictures
 from ..transforms.resize import at_working_size
@@ -149,8 +151,14 @@ class Segmenter:
         if small is not image:
             return _enlarged(self(small, fast), image)
         view = predict(self.model, image, self.mode, fast)
-        probability, best = view.logits.softmax(dim=0).max(dim=0)
-        confidence = float(probability[best != BG].mean().nan_to_num(0))
+        probabilities = view.logits.softmax(dim=0)
+        highest = probabilities.numpy().max(axis=0)
+        labelled = highest > probabilities[BG].numpy()
+        confidence = float(highest[labelled].mean()) if labelled.any() else 0.0
+        parts = None
+        if architecture(self.card.architecture).doubts_parts:  # every second pixel is enough for these
+            coarse = probabilities[:, ::2, ::2].contiguous()
+            parts = confidences_of(coarse.numpy(), coarse.max(dim=0).indices.numpy())
         focus = focus_of(image, view.labels)
         stage, failed = review(
             image,
@@ -160,7 +168,8 @@ class Segmenter:
             self.card.min_confidence,
             self.card.adapted,
             view.overview,
-            focus,
+            is_out_of_focus(image, view.labels, focus),
+            parts,
         )
         return Segmentation(image, view.labels, confidence, failed, view, focus, stage)
 

@@ -27,6 +27,7 @@ class Architecture:
     loss: str = "tversky"  # for fine-tuning
     augment: str = "massnet-wide"  # for fine-tuning
     min_confidence: float = 0.97  # new weights carry this limit, below which a result goes to review
+    doubts_parts: bool = False  # whether the limits on each part's confidence suit it
     finds_embryo: bool = False  # whether it learns from scenes, and is applied to a close-up
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
     closed_sheet: bool = False  # whether the two ends of that sheet meet
@@ -75,6 +76,7 @@ _POLARNET2 = replace(
     predictor="blastonb.inference.locate:closed_close_up",
     augment="states",
     min_confidence=0.88,
+    doubts_parts=True,
     closed_sheet=True,
 )
 ARCHITECTURES = {

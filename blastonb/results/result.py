@@ -10,8 +10,8 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..analysis.checks import reason_for
-from ..analysis.focus import focus_of
+from ..analysis.checks import Check, reason_for
+from ..analysis.focus import focus_of, is_out_of_focus
 from ..analysis.measure import measure_at
 from ..analysis.review import review
 from ..files import InputError
@@ -69,8 +69,11 @@ def _findings(earlier: Findings, labels: Labels, image: Grey | None, receipt: Re
     focus = earlier.focus if image is None else focus_of(image, labels)
     if not receipt.corrected:
         return replace(earlier, focus=focus, measured=measure_at(earlier.stage or "", labels, receipt.scale))
+    blurred = (
+        Check.OUT_OF_FOCUS.code in earlier.failed if image is None else is_out_of_focus(image, labels, focus)
+    )
     stride = working_stride(labels)
-    stage, failed = review(None, labels[::stride, ::stride], confidence=1, embryos=1, focus=focus)
+    stage, failed = review(None, labels[::stride, ::stride], confidence=1, embryos=1, out_of_focus=blurred)
     return Findings(
         model=earlier.model,
         failed=tuple(check.code for check in failed),
