@@ -1154,8 +1154,6 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                 'blastonb/results/pictures.py')},
             'blastonb.results.receipts': { 'blastonb.results.receipts.Findings': ( 'lib/results/receipts.html#findings',
                                                                                    'blastonb/results/receipts.py'),
-                                           'blastonb.results.receipts.Findings.doubtful': ( 'lib/results/receipts.html#findings.doubtful',
-                                                                                            'blastonb/results/receipts.py'),
                                            'blastonb.results.receipts.Findings.status': ( 'lib/results/receipts.html#findings.status',
                                                                                           'blastonb/results/receipts.py'),
                                            'blastonb.results.receipts.ImageKey': ( 'lib/results/receipts.html#imagekey',

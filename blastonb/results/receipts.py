@@ -19,7 +19,6 @@ from typing import Literal, NamedTuple
 import msgspec
 import numpy as np
 
-from ..analysis.checks import Check, Part, doubtful_parts
 from ..files import InputError, file_digest, write_file
 from ..io.layout import LABEL_FILES, RECEIPT
 from ..io.names import Fields, Position
@@ -63,10 +62,6 @@ class Findings:
     @property
     def status(self) -> Literal["ok", "review"]:
         return "review" if self.failed else "ok"
-
-    @property
-    def doubtful(self) -> tuple[Part, ...]:
-        return doubtful_parts(map(Check.from_code, self.failed))
 
 # %% ../../nbs/lib/results/01_receipts.ipynb #receipt
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from ..analysis.checks import Check, doubtful_parts
 from ..io.names import Position
 from .receipts import Findings, ImageKey, PixelSize
 from .result import Result
@@ -81,7 +82,8 @@ def cells_of(row: Row) -> dict[str, object]:
         cells["um_per_px_x"], cells["um_per_px_y"] = row.scale
     if row.findings:
         cells |= {"focus": row.focus, "confidence": row.confidence}
-        cells |= {"doubtful": " ".join(row.findings.doubtful) or None, "te_grade": row.findings.te_grade}
+        doubtful = doubtful_parts(map(Check.from_code, row.findings.failed))
+        cells |= {"doubtful": " ".join(doubtful) or None, "te_grade": row.findings.te_grade}
         cells |= row.findings.measured
     return {name: value for name, value in cells.items() if value is not None}
 
