@@ -19,6 +19,7 @@ from ..files import file_digest, write_file
 from ..io.layout import CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE
 from ..results.embryos import Embryo, embryo_tables
 from ..results.receipts import keep_copy
+from ..results.strays import about_strays
 from ..results.table import Table, as_csv
 from ..views.report import cautions, write_report
 
@@ -69,7 +70,7 @@ def summarise(
     What the user should know about the files themselves is added to `messages`.
     """
     table = table.unmistakable()
-    said = said + cautions(table.rows)
+    said = said + cautions(table.rows) + about_strays(out, [row.key.name for row in table.rows])
     files: dict[str, bytes | None] = dict.fromkeys([CURVES_FILE, EMBRYOS_FILE, CURVES_PLOT])
     each: list[Embryo] = []
     if "embryo" in table.ours:

@@ -24,7 +24,7 @@ from ..io.discovery import IMAGE_SUFFIXES, find_images
 from ..io.frames import page_stem, page_title
 from ..io.images import open_frames
 from ..io.labelme import CLASS_NAMES, read_labelme
-from ..io.layout import DRAWN_FILES, PHOTO_FILE
+from ..io.layout import DRAWN_FILES, PHOTO_FILE, RECEIPT
 from ..io.plausibility import impossible
 from ..labels import BG, CLASSES, COMPONENTS, Labels
 from ..results.pictures import saved_labels
@@ -131,7 +131,7 @@ def _label_key(
     named = page_stem(_key(PurePosixPath(receipt.name)), receipt.page)
     same = by_content.get((receipt.sha256, receipt.page), [])
     if same:
-        return f"{named if named in same else same[0]}/{path.stem}"
+        return f"{named if named in same else same[0]}/{path.name.partition('.')[0].lower()}"
     return None if named in samples and samples[named].group == receipt.name else key
 
 
@@ -145,7 +145,8 @@ def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tu
             if owner:
                 image, part = owner
                 first = files[image].setdefault(part, path)
-                if first != path:
+                one_result = first.parent == path.parent and (path.parent / RECEIPT).exists()
+                if first != path and not one_result:
                     twice = " and ".join(p.relative_to(top.parent).as_posix() for p in (first, path))
                     problems.append(f"{samples[image].name}: It has labels twice, in {twice}.")
             elif key and top == annotations:

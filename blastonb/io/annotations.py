@@ -82,12 +82,13 @@ def read_label_map(path: Path) -> Labels:
 
 
 def read_mask(path: Path) -> np.ndarray:
-    "A mask of 0 and one other value: 1, 255 or 65535."
+    "A mask of 0 and one other value: 1, 255, 65535, or the largest of its type."
     with _opened(path) as decoded:
         values = _values(decoded)
         if values.ndim == 3:
             raise InputError("it is in colour, and a mask must be black and white")
-        white = values.max() if values.max() in (1, 2**decoded.bits - 1, 65535) else 255
+        largest = 2 ** (decoded.bits - 1 if values.dtype.kind == "i" else decoded.bits) - 1
+        white = values.max() if values.max() in (1, largest, 65535) else 255
         _refuse_any((values != 0) & (values != white), values, "neither black nor white")
         mask = values != 0
     return ~mask if decoded.inverted and frame_edge(mask).mean() > 0.5 else mask

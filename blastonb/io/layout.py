@@ -4,11 +4,14 @@
 
 # %% auto #0
 __all__ = ['RECEIPT', 'TABLE_STATE', 'MASK_FILES', 'LABEL_FILES', 'DRAWN_FILES', 'RESULT_FILES', 'PHOTO_FILE', 'TABLE_FILE',
-           'REPORT_FILE', 'PASSED_OVER_FILE', 'CURVES_FILE', 'CURVES_PLOT', 'EMBRYOS_FILE', 'TOP_FILES', 'is_ours']
+           'REPORT_FILE', 'PASSED_OVER_FILE', 'CURVES_FILE', 'CURVES_PLOT', 'EMBRYOS_FILE', 'TOP_FILES', 'label_tiffs',
+           'class_shown_by', 'is_ours']
 
 # %% ../../nbs/lib/io/08_layout.ipynb #imports
+import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from ..labels import CLASSES, COMPONENTS
@@ -26,9 +29,27 @@ TABLE_FILE, REPORT_FILE, PASSED_OVER_FILE = "measurements.csv", "report.html", "
 CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE = "curves.csv", "curves.png", "embryos.csv"
 TOP_FILES = (TABLE_FILE, REPORT_FILE, PASSED_OVER_FILE, CURVES_FILE, CURVES_PLOT, EMBRYOS_FILE)
 
+# %% ../../nbs/lib/io/08_layout.ipynb #tiffs
+_LABEL_TIFF = re.compile(r"(labels|zp|te|icm|bl)(\.png|\.ome)?\.tiff?", re.IGNORECASE)
+
+
+def label_tiffs(folder: Path) -> list[str]:
+    "The names of the label maps and masks that a result's folder holds as TIFF."
+    with suppress(FileNotFoundError, NotADirectoryError):
+        return sorted(filter(_LABEL_TIFF.fullmatch, os.listdir(folder)))  # noqa: PTH208 (faster)
+    return []
+
+
+def class_shown_by(name: str) -> int | None:
+    "The class of a mask with this name. None for a label map."
+    stem = name.partition(".")[0].upper()
+    return CLASSES.index(stem) if stem in CLASSES else None
+
 # %% ../../nbs/lib/io/08_layout.ipynb #is-ours
 _IN_A_RESULT = re.compile(
-    r"(labels|zp|te|icm|bl|overlay|outlines|preview|photo)(-edited-\w+)?\.(png|jpg)(\.part)?"
+    r"((labels|zp|te|icm|bl|overlay|outlines)(-edited-\w+)?\.png"
+    r"|(preview|photo)(-edited-\w+)?\.jpg"
+    r"|(?i:(labels|zp|te|icm|bl)(\.png|\.ome)?(-edited-\w+)?\.tiff?))(\.part)?"
 )
 _BESIDE_THE_TABLE = re.compile(
     r"(measurements|curves|embryos).*\.csv|curves(-edited-\w+)?\.png|passed-over\.csv|report\.html"
@@ -36,7 +57,7 @@ _BESIDE_THE_TABLE = re.compile(
 
 
 def is_ours(path: Path, neighbours: Collection[str]) -> bool:
-    "Whether blastonb wrote a file, given the names of all files in its folder."
+    "Whether a file belongs to a results folder, given the names of all files in its folder."
     return bool(
         path.name.startswith(".blastonb")
         or re.search(r"\.gradcam-.+\.png$", path.name)

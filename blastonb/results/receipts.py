@@ -20,7 +20,7 @@ import msgspec
 import numpy as np
 
 from ..files import InputError, file_digest, write_file
-from ..io.layout import LABEL_FILES, RECEIPT
+from ..io.layout import LABEL_FILES, RECEIPT, label_tiffs
 from ..io.names import Fields, Position
 from ..labels import Labels
 from .formats import RECEIPT_FORMAT, Json, upgraded
@@ -114,11 +114,12 @@ def digests(folder: Path, names: Iterable[str] = LABEL_FILES) -> dict[str, str]:
 
 
 def edited(folder: Path, receipt: Receipt, names: Iterable[str] = LABEL_FILES) -> set[str]:
-    "The files that have changed since the receipt was written."
+    "Those of the files that have changed since the receipt was written, and each new or changed label TIFF."
+    watched = [name for name in names if name in receipt.written] + label_tiffs(folder)
     return {
         name
-        for name, sha in digests(folder, names).items()
-        if name in receipt.written and sha != receipt.written[name] and sha not in receipt.leftover
+        for name, sha in digests(folder, watched).items()
+        if sha != receipt.written.get(name) and sha not in receipt.leftover
     }
 
 # %% ../../nbs/lib/results/01_receipts.ipynb #reading
@@ -177,7 +178,7 @@ def write_result(folder: Path, receipt: Receipt, files: Mapping[str, bytes], ear
     new = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     receipt = replace(
         receipt,
-        written=earlier.written | kept | new,
+        written=receipt.written | kept | new,
         yours=tuple(name for name in receipt.yours if name not in files),
         interrupted=False,
         leftover=(),

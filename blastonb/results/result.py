@@ -17,13 +17,14 @@ from ..analysis.review import review
 from ..files import InputError
 from ..geometry import working_stride
 from ..io.frames import page_title
-from ..io.layout import DRAWN_FILES, LABEL_FILES, PHOTO_FILE, RESULT_FILES
+from ..io.layout import DRAWN_FILES, LABEL_FILES, PHOTO_FILE, RESULT_FILES, label_tiffs
 from ..labels import Grey, Labels
-from .pictures import pictures, previewed_image, saved_labels, shows
+from .pictures import as_tiff, pictures, previewed_image, saved_labels, shows
 from blastonb.results.receipts import (
     Findings,
     PixelSize,
     Receipt,
+    digests,
     edited,
     labels_digest,
     write_receipt,
@@ -46,7 +47,9 @@ class Result:
 
     @property
     def has_labels(self) -> bool:
-        return self.receipt.findings is not None and any(map(self.has, LABEL_FILES))
+        if self.receipt.findings is None:
+            return False
+        return any(map(self.has, LABEL_FILES)) or bool(label_tiffs(self.folder))
 
     @property
     def is_corrected(self) -> bool:
@@ -101,12 +104,14 @@ def _is_correction(receipt: Receipt, labels: Labels, changed: set[str], stale: s
 # %% ../../nbs/lib/results/03_result.ipynb #remeasure
 def _remeasure(result: Result, image: Grey | None, scale: PixelSize | None) -> None:
     folder, earlier = result.folder, result.receipt
+    tiffs = digests(folder, label_tiffs(folder))
     labels, changed = saved_labels(folder, earlier), edited(folder, earlier)
     _check_size(labels, earlier.shape if image is None else image.shape)
-    stale = {name for name in LABEL_FILES if not shows(folder / name, labels)}
+    stale = {name for name in (*LABEL_FILES, *tiffs) if not shows(folder / name, labels)}
     corrected = _is_correction(earlier, labels, changed, stale)
 
-    receipt = replace(earlier, scale=scale, pixels=labels_digest(labels))
+    ours = {name: sha for name, sha in earlier.written.items() if name in (*RESULT_FILES, PHOTO_FILE)}
+    receipt = replace(earlier, scale=scale, pixels=labels_digest(labels), written=ours | tiffs)
     if corrected:
         receipt = replace(receipt, corrected=True, yours=tuple(sorted(changed.union(earlier.yours))))
     renew = corrected or image is not None
@@ -120,7 +125,7 @@ def _remeasure(result: Result, image: Grey | None, scale: PixelSize | None) -> N
         image = previewed_image(folder, labels.shape)
     else:
         stale.add(PHOTO_FILE)
-    files = pictures(image, labels)
+    files = pictures(image, labels) | {name: as_tiff(name, labels) for name in tiffs}
     result.receipt = write_result(folder, receipt, {name: files[name] for name in stale}, earlier)
 
 # %% ../../nbs/lib/results/03_result.ipynb #refresh
