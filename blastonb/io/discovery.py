@@ -36,30 +36,27 @@ class Found(NamedTuple):
     passed_over: dict[str, str]
 
 # %% ../../nbs/lib/io/04_discovery.ipynb #walk
-def _refuse(error: OSError) -> None:
-    raise InputError(f"Cannot list {error.filename}: {error.strerror}.")
-
-
 def _overlap(a: Path, b: Path) -> bool:
     return a.is_relative_to(b) or b.is_relative_to(a)
 
 
 def _is_image(path: Path) -> bool:
-    special = path.exists() and not path.is_file()  # a pipe or a device
+    special = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
     return path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._") and not special
 
 
 def _walk(top: Path) -> Iterator[tuple[Path, str]]:
     "What lies below `top`, each with the reason to pass it over, or with none."
     seen = {top.resolve()}
-    for folder, subfolders, names in os.walk(top, onerror=_refuse, followlinks=True):
+    unlisted: list[OSError] = []
+    for folder, subfolders, names in os.walk(top, onerror=unlisted.append, followlinks=True):
         candidates = [Path(folder, name) for name in sorted(subfolders)]
         subfolders.clear()  # os.walk enters only those that we put back
         for path in candidates:
             real = path.resolve()
             if path.name.startswith("."):
                 yield path, "a hidden folder"
-            elif real in seen or (path.is_symlink() and _overlap(real, top.resolve())):
+            elif real in seen or (os.path.islink(path) and _overlap(real, top.resolve())):  # noqa: PTH114
                 yield path, "a link to a folder that is read already, or that holds the input"
             else:
                 seen.add(real)
@@ -68,6 +65,10 @@ def _walk(top: Path) -> Iterator[tuple[Path, str]]:
             path = Path(folder, name)
             if not is_ours(path, names):
                 yield path, "" if _is_image(path) else "not an image of a kind that blastonb reads"
+    for error in unlisted:
+        if Path(error.filename) == top:
+            raise InputError(f"Cannot list {top}: {error.strerror}.")
+        yield Path(error.filename), f"a folder that cannot be read: {error.strerror}"
 
 # %% ../../nbs/lib/io/04_discovery.ipynb #find-images
 def find_images(inputs: PathLike | Iterable[PathLike]) -> Found:

@@ -10,7 +10,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import pairwise, product
+from pathlib import PureWindowsPath
 from typing import cast
 from xml.etree.ElementTree import Element, ParseError, fromstring
 
@@ -19,7 +20,7 @@ import tifffile
 from PIL import Image
 
 from ..files import InputError
-from .frames import Decoded, Frame, check_size, upright
+from .frames import Decoded, Frame, check_size, times_of, upright
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #colours
 _KIND = tifffile.PHOTOMETRIC
@@ -89,12 +90,54 @@ def _pixel_size(
         return None
     return (y, x) if key.tags.valueof("Orientation", 1) > 4 else (x, y)
 
+# %% ../../nbs/lib/io/02_tiff.ipynb #clock
+_MINUTES = {"ms": 1 / 60_000, "msec": 1 / 60_000, "d": 1440.0}
+_MINUTES |= dict.fromkeys(["s", "sec", "second", "seconds"], 1 / 60)
+_MINUTES |= dict.fromkeys(["min", "minute", "minutes"], 1.0)
+_MINUTES |= dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 60.0)
+
+
+def _in_minutes(number: object, unit: object) -> float:
+    "NaN if either is missing or cannot be read."
+    try:
+        return float(str(number).replace(",", ".")) * _MINUTES.get(str(unit).lower(), math.nan)
+    except ValueError:
+        return math.nan
+
+
+def _interval(tiff: tifffile.TiffFile, ome: Element | None) -> float | None:
+    if ome is None:
+        imagej = tiff.imagej_metadata or {}
+        minutes = _in_minutes(imagej.get("finterval"), imagej.get("tunit", "s"))
+    else:
+        minutes = _in_minutes(ome.get("TimeIncrement"), ome.get("TimeIncrementUnit", "s"))
+    return minutes if 0 < minutes < math.inf else None
+
+
+def _moments(ome: Element | None) -> dict[object, tuple[int, float]]:
+    "The time and the hours for each count along T, if the file has a rising moment for every one."
+    if ome is None:
+        return {}
+    first: dict[int, float] = {}
+    for plane in ome.findall("{*}Plane"):
+        count, minutes = (
+            int(plane.get("TheT", 0)),
+            _in_minutes(plane.get("DeltaT"), plane.get("DeltaTUnit", "s")),
+        )
+        if math.isfinite(minutes):
+            first[count] = min(minutes, first.get(count, math.inf))
+    stamps = [first[count] for count in sorted(first)]
+    if len(stamps) != int(ome.get("SizeT", 1)) or any(one >= later for one, later in pairwise(stamps)):
+        return {}
+    hours = [minutes / 60 for minutes in stamps]
+    return dict(enumerate(zip(times_of(stamps), hours, strict=True), 1))
+
 # %% ../../nbs/lib/io/02_tiff.ipynb #series
-_POSITIONS = {"T": "time", "Z": "plane", "C": "channel"}
+_POSITIONS = {"T": "time", "Z": "plane", "C": "channel", "R": "site", "P": "site"}
 
 
 def _positions(series: tifffile.TiffPageSeries, ome: Element | None) -> Iterator[dict[str, int | str]]:
-    "The time, plane and channel of each picture in turn, as far as the series has several."
+    "The time, plane, channel and site of each picture in turn, as far as the series has several."
     within = _axes_within(series.keyframe)
     outer = [(axis, n) for axis, n in zip(series.axes, series.shape, strict=True) if axis not in within]
     channels = [] if ome is None else ome.findall("{*}Channel")
@@ -107,19 +150,36 @@ def _positions(series: tifffile.TiffPageSeries, ome: Element | None) -> Iterator
         yield position
 
 
+def _first_file(ome: Element | None) -> str:
+    "The first of the files that a series lies in, if there are several."
+    parts = [] if ome is None else ome.findall("{*}TiffData/{*}UUID")
+    names = [PureWindowsPath(part.get("FileName", "")).name for part in parts]  # with either slash
+    return names[0] if len(set(names)) > 1 else ""
+
+# %% ../../nbs/lib/io/02_tiff.ipynb #series-frames
 def _series_frames(
-    tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries, ome: Element | None
+    tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries, ome: Element | None, name: str
 ) -> Iterator[tuple[int, Frame]]:
     "Each frame of a series, after the place of its page in the file."
-    key, positions = series.keyframe, _positions(series, ome)
-    scale, pixels = _pixel_size(tiff, key, ome), key.imagelength * key.imagewidth
+    key, positions, moments = series.keyframe, _positions(series, ome), _moments(ome)
+    alike = partial(
+        Frame,
+        um_per_px=_pixel_size(tiff, key, ome),
+        minutes=_interval(tiff, ome) if "T" in series.axes else None,
+        first_file=_first_file(ome),
+        pixels=key.imagelength * key.imagewidth,
+    )
     picture_axes = _axes_within(key)
     per_page = math.prod(n for axis, n in zip(key.axes, key.shape, strict=True) if axis not in picture_axes)
     pages = series.size // key.size
     if not series.is_truncated:
         pages = min(pages, len(series))
     for number, within in product(range(pages), range(per_page)):
-        frame = Frame(partial(_decode, series, number, within), next(positions, {}), scale, pixels=pixels)
+        position, hours = next(positions, {}), None
+        if position.get("time") in moments:
+            position["time"], hours = moments[position["time"]]
+        site = f"{name} {position.pop('site', '')}".strip()
+        frame = alike(partial(_decode, series, number, within), position, hours=hours, series=site)
         page = key if series.is_truncated else series[number]
         if page is not None and page.parent is tiff:  # an OME series may go on in other files
             yield (page.index if series.kind == "generic" else 0), frame
@@ -151,13 +211,25 @@ def _is_main(series: tifffile.TiffPageSeries) -> bool:
     return not series.keyframe.is_reduced and series.name not in _SIDE_PICTURES
 
 
+def _names(main: list[tifffile.TiffPageSeries]) -> list[str]:
+    "What tells the series apart. Pages that were merely written one by one need no names."
+    are_sites = any(one.kind == "ome" or "T" in one.axes or "Z" in one.axes for one in main)
+    if len(main) == 1 or not are_sites:
+        return [""] * len(main)
+    names = [one.name or "" for one in main]
+    distinct = all(names) and len({name.casefold() for name in names}) == len(names)
+    return names if distinct else [str(number) for number in range(1, len(main) + 1)]
+
+
 def tiff_frames(tiff: tifffile.TiffFile) -> list[Frame]:
     "The full-size pictures of an open TIFF."
     if not tiff.pages or _points_past_its_end(tiff):
         raise InputError("the file is truncated")
     pairs = list(zip(tiff.series, _descriptions(tiff), strict=True))
     main = [(series, ome) for series, ome in pairs if _is_main(series)] or pairs[:1]
-    found = [frame for series, ome in main for frame in _series_frames(tiff, series, ome)]
+    found: list[tuple[int, Frame]] = []
+    for (series, ome), name in zip(main, _names([series for series, _ in main]), strict=True):
+        found += _series_frames(tiff, series, ome, name)
     frames = [frame for _, frame in sorted(found, key=lambda pair: pair[0])]
     promised = (tiff.imagej_metadata or {}).get("images", 1)
     if not frames or (len(frames) < promised and main[0][0].kind != "imagej"):
