@@ -8,7 +8,9 @@ __all__ = ['main']
 # %% ../nbs/lib/07_cli.ipynb #imports
 import atexit
 import gc
+import io
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -50,6 +52,8 @@ def main() -> None:
     """
     gc.set_threshold(200_000)  # or much of a short command goes into searching PyTorch's modules for garbage
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a letter of some path
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -129,7 +133,7 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     "--um-per-px",
     callback=_scale,
     metavar="X[,Y]|file",
-    help="A pixel's size in micrometres, or each file's own. Without it, sizes are in pixels.",
+    help="A pixel's size in micrometres, or each file's own. Without one, sizes are in pixels.",
 )
 @click.option("--fast", is_flag=True, help="Let the default model take one view of the embryo, and not two.")
 @click.option(
@@ -138,6 +142,9 @@ def _scale(ctx: click.Context, parameter: click.Parameter, text: str | None) -> 
     help="What the end of each path says, as in '{embryo}/F{plane}/RUN{time}.jpg'.",
 )
 @click.option("--minutes-per-frame", type=float, metavar="M", help="The minutes from one time to the next.")
+@click.option(
+    "--best-planes", is_flag=True, help="Of each focal stack, segment only the plane through the equator."
+)
 @_device
 @click.option(
     "--workers", type=click.IntRange(1), metavar="N", help="Run in this many processes on this computer."

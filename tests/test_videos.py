@@ -84,7 +84,9 @@ def test_pixels_that_are_not_square(width):
 @pytest.mark.parametrize("turns", range(4))
 def test_turned_and_mirrored(turns, mirrored):
     stored = np.rot90(np.fliplr(embryo()) if mirrored else embryo(), -turns)
-    path = write_video("a.mp4", [stored], prepare=lambda stream: stream.set_display_rotation(90 * turns, mirrored))
+    path = write_video(
+        "a.mp4", [stored], prepare=lambda stream: stream.set_display_rotation(90 * turns, mirrored)
+    )
     assert is_the_embryo(path)
 
 
@@ -95,7 +97,9 @@ def test_depths_and_ranges():
 
 
 def test_old_files():
-    titled = write_video("a.avi", [embryo()], "mjpeg", prepare=lambda one: one.metadata.update(title="Muller"))
+    titled = write_video(
+        "a.avi", [embryo()], "mjpeg", prepare=lambda one: one.metadata.update(title="Muller")
+    )
     titled.write_bytes(titled.read_bytes().replace(b"Muller", b"M\xfcller"))
     old = write_video("a.mov", [embryo()], "mjpeg")
     old.write_bytes(old.read_bytes().replace(b"ftyp", b"free", 1))

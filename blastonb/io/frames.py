@@ -72,6 +72,10 @@ class Frame:
     page: int | None = None
     pixels: int = 0  # how many it has, as the file's header says
 
+    @property
+    def has_clock(self) -> bool:
+        return self.minutes is not None or self.hours is not None
+
     def read(self) -> Grey:
         with as_input_error(self.file):
             return self.decoder().grey()

@@ -32,11 +32,12 @@ def _identity(row: Row, fields: Sequence[str]) -> Identity:
 def _counted(table: Table) -> Frames:
     "The current rows that belong to an embryo, with each frame once."
     frames, seen = {}, set()
-    for i, row in enumerate(table.rows):
+    corrected_first = sorted(enumerate(table.rows), key=lambda pair: not pair[1].corrected)
+    for i, row in corrected_first:
         at = row.position
-        picture = (row.key.sha256, row.key.page, _identity(row, table.fields), at.time, at.hours, at.plane)
-        renamed = row.labels and picture in seen
-        if row.current and at.embryo is not None and not renamed:
+        picture = (row.key.sha256, at.repeats or row.key.page, at.whose, at.time, at.hours, at.plane)
+        seen_before = row.labels and picture in seen
+        if row.current and at.embryo is not None and not seen_before:
             frames[i] = row
             seen.add(picture)
     rows_of = Counter((row.key.name, row.key.page) for row in frames.values())
@@ -60,12 +61,15 @@ def _clash(frames: Frames) -> list[Row]:
     "The first two rows of an embryo that have the same time and plane, if there are such."
     at: dict[tuple[float, float], list[Row]] = defaultdict(list)
     for row in frames.values():
-        time, plane = row.position.time, row.position.plane
-        if time is not None or plane is not None:
-            at[_last_if_none(time), _last_if_none(plane)].append(row)
-    for moment in sorted(at):
-        if len(at[moment]) > 1:
-            return at[moment][:2]
+        position = row.position
+        if position.time is not None or position.plane is not None:
+            at[_last_if_none(position.time), _last_if_none(position.plane)].append(row)
+    chosen: dict[float, Row] = {}  # with `best_planes`, two stacks may have a result in different planes
+    for (time, _), rows in sorted(at.items()):
+        if len(rows) > 1:
+            return rows[:2]
+        if rows[0].stack and chosen.setdefault(time, rows[0]).stack != rows[0].stack:
+            return [chosen[time], rows[0]]
     return []
 
 

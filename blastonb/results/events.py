@@ -8,7 +8,7 @@ __all__ = ['Clock', 'Size', 'AS_SHARP', 'MUCH_SOFTER', 'NEIGHBOURS', 'MIN_FRAMES
 # %% ../../nbs/lib/results/08_events.ipynb #imports
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -86,6 +86,18 @@ def _has_outline(row: Row) -> bool:
     return row.stage is not None and not in_doubt and math.isfinite(_length(row, "px"))
 
 
+def _observations(rows: Sequence[Row]) -> list[Row]:
+    "The rows, without those that only repeat the picture before them."
+    kept: list[Row] = []
+    for row in rows:
+        same_again = kept and row.picture and row.picture == kept[-1].picture
+        if not (same_again or row.position.repeats):
+            kept.append(row)
+        elif kept and row.corrected and not kept[-1].corrected:
+            kept[-1] = replace(row, position=kept[-1].position)
+    return kept
+
+
 def _in_focus(rows: Sequence[Row]) -> list[Row]:
     focus = pd.Series([row.focus for row in rows], dtype=float)
     in_film = focus.median()
@@ -158,9 +170,7 @@ def _without_cavity(film: Film, shown: Sequence[Row], clock: Clock, size: Size) 
     with_cavity = np.count_nonzero(film.stage != "no cavity")
     unusable_with_cavity = sum(row.stage != "no cavity" for row in shown) - with_cavity
     if usable < max(MIN_FRAMES, len(shown) / 2) or unusable_with_cavity >= max(MIN_FRAMES, usable / 10):
-        sentence = (
-            f"There are too few usable frames to find events: {usable} of {len(shown)} that show an embryo."
-        )
+        sentence = f"There are too few usable frames to find events: {usable} of {len(shown)}."
         return Events(sentence, clock, size, largest_diameter=largest)
     kind = "lasting cavity" if with_cavity else "cavity"
     sentence = f"It never had a {kind}, up to its last usable frame ({_when(film.time[-1], clock)})."
@@ -185,7 +195,7 @@ def events_of(curve: Sequence[Row]) -> Events:
     measured = [row for row in timed if row.labels] or timed
     size: Size = "um" if all(row.scale for row in measured) else "px"
     pause = longest_pause(np.array([time_of(row, clock) for row in timed]), in_hours=clock == "h")
-    shown = [row for row in timed if row.stage not in (None, "no embryo")]
+    shown = [row for row in _observations(timed) if row.stage not in (None, "no embryo")]
     film = _film(_in_focus([row for row in shown if _has_outline(row)]), clock, size, pause)
     first = cavity_from(film)
     if first is None:

@@ -7,16 +7,17 @@ __all__ = ['ResultsFolder']
 
 # %% ../../nbs/lib/results/04_folder.ipynb #imports
 import os
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
 from ..io.discovery import ImageFile
-from ..io.frames import page_stem
+from ..io.frames import Frame, page_stem
 from ..io.layout import RECEIPT, TABLE_FILE, TOP_FILES
-from ..io.names import Fields
+from ..io.names import Fields, composed, folded
+from .exports import refuse_another_embryo, same_pictures
 from .receipts import ImageKey, Receipt, read_receipt, write_receipt
 from .result import Result, refresh
 
@@ -46,15 +47,6 @@ def _precedence(result: Result) -> tuple[bool, bool, bool, int]:
     return not result.is_corrected, not result.has_labels, not result.receipt.current, len(result.place)
 
 # %% ../../nbs/lib/results/04_folder.ipynb #places
-def _plain(name: PurePosixPath | str) -> str:
-    return unicodedata.normalize("NFC", str(name))  # macOS stores accents apart from their letters
-
-
-def _folded(name: PurePosixPath | str) -> str:
-    "A name as Windows and macOS compare it."
-    return _plain(name).casefold()
-
-
 def _stem(name: PurePosixPath) -> PurePosixPath:
     return name.with_name(name.stem.rstrip(". ") or "image")
 
@@ -76,6 +68,11 @@ def _is_free(folder: Path) -> bool:
     return not folder.exists()
 
 # %% ../../nbs/lib/results/04_folder.ipynb #folder
+def _is_set_apart(result: Result, fields: Fields) -> bool:
+    "Whether a pattern says that an image with these fields is another than the result's."
+    return bool(fields and result.receipt.fields and fields != result.receipt.fields)
+
+
 class ResultsFolder:
     "The results in `out`, with places for those of the `images`."
 
@@ -84,16 +81,16 @@ class ResultsFolder:
         self.results: list[Result] = []
         self._claimed: set[ImageKey] = set()  # by the images of this run
         self._by_name: dict[str, dict[ImageKey, Result]] = defaultdict(dict)
-        self._stems = Counter(_folded(_stem(image.name)) for image in images)
+        self._stems = Counter(folded(_stem(image.name)) for image in images)
         self._taken = set(TOP_FILES)
         for subfolder in {image.name.parent for image in images}:
-            self._taken.update(map(_folded, [subfolder, *subfolder.parents]))
+            self._taken.update(map(folded, [subfolder, *subfolder.parents]))
         for result in sorted(_scan(out), key=_precedence):
             self._add(result)
 
     def _add(self, result: Result) -> None:
-        self._taken.add(_folded(result.place))
-        key = result.receipt.key._replace(name=_plain(result.receipt.name))
+        self._taken.add(folded(result.place))
+        key = result.receipt.key._replace(name=composed(result.receipt.name))
         known = self._by_name[key.name]
         if key not in known:
             known[key] = result
@@ -104,27 +101,54 @@ class ResultsFolder:
             self.results.append(result)
 
     def _new_result(self, name: PurePosixPath, page: int | None, sha: str) -> Result:
-        places = _places(name, page, shares_stem=self._stems[_folded(_stem(name))] > 1)
-        place = next(p for p in places if _folded(p) not in self._taken and _is_free(self.out / p))
+        places = _places(name, page, shares_stem=self._stems[folded(_stem(name))] > 1)
+        place = next(p for p in places if folded(p) not in self._taken and _is_free(self.out / p))
         return Result(self.out / place, place, Receipt(str(name), page, sha, folder=place))
 
-    def claim(
-        self, name: PurePosixPath, sha: str, pages: Sequence[int | None], fields: Fields
-    ) -> list[Result]:
-        """The result for each page of a file, old or new.
+    def _take_over(self, result: Result, key: ImageKey) -> None:
+        receipt, known = result.receipt, self._by_name[key.name]
+        known[key] = known.pop(receipt.key._replace(name=key.name))
+        first_key = receipt.first_key or receipt.key
+        outdated = replace(receipt.made, version="")  # its pixels may differ a little
+        result.update(replace(receipt, page=key.page, sha256=key.sha256, first_key=first_key, made=outdated))
+
+    def claim(self, name: PurePosixPath, sha: str, frames: Sequence[Frame], fields: Fields) -> list[Result]:
+        """The result for each frame of a file, old or new.
 
         Other results under its name are no longer current, unless a pattern's `fields` set them apart.
         """
-        known = self._by_name[_plain(name)]
-        keys = [ImageKey(_plain(name), page, sha) for page in pages]
-        self._claimed.update(keys)
-        for key in keys:
+        known = self._by_name[composed(name)]
+        keys = {frame.page: ImageKey(composed(name), frame.page, sha) for frame in frames}
+        self._claimed.update(keys.values())
+        earlier = [
+            one for key, one in known.items() if key not in self._claimed and not _is_set_apart(one, fields)
+        ]
+        unknown = [frame for frame in frames if keys[frame.page] not in known]
+        for frame, result in same_pictures(unknown, [one for one in earlier if one.has_labels]):
+            self._take_over(result, keys[frame.page])
+        for key in keys.values():
             if key not in known:
                 self._add(self._new_result(name, key.page, sha))
         for key, result in known.items():
-            set_apart = fields and result.receipt.fields and fields != result.receipt.fields
             if key in self._claimed:
                 result.set_current(True)
-            elif not set_apart:
+            elif not _is_set_apart(result, fields):
                 result.set_current(False)
-        return [known[key] for key in keys]
+        return [known[key] for key in keys.values()]
+
+    def refuse_mixing(self, images: Sequence[ImageFile], fields_of: Callable[[ImageFile], Fields]) -> None:
+        "Raise if the images would put another embryo into a film that lies in several files."
+        named = defaultdict(list)
+        for image in images:
+            named[composed(image.name)].append(image)
+        films: dict[object, dict[str, Result]] = defaultdict(dict)  # one result for each of its files
+        for result in self.results:
+            if result.receipt.current and result.receipt.position.embryo is not None:
+                films[result.receipt.position.whose][composed(result.receipt.name)] = result
+        for film in films.values():
+            pairs = [(image, result) for name, result in film.items() for image in named[name]]
+            namesakes = [
+                (image, result) for image, result in pairs if not _is_set_apart(result, fields_of(image))
+            ]
+            if namesakes and len(film) > 1:
+                refuse_another_embryo(namesakes)

@@ -100,7 +100,8 @@ def _address_in(line: list[str], header: list[str]) -> Address:
 
 # %% ../../nbs/lib/results/06_notes.ipynb #notes
 def _note_key(row: Row) -> str:
-    return json.dumps([*row.key, as_text(row.labels)] if row.is_copy else row.key)
+    key = row.first_key or row.key
+    return json.dumps([*key, as_text(row.labels)] if row.is_copy else key)
 
 
 def addresses_of(rows: Sequence[Row]) -> dict[str, Address]:

@@ -76,6 +76,8 @@ class Receipt:
     fields: Fields = field(default_factory=dict)  # what a pattern found in its path
     minutes: float | None = None  # between frames
     position: Position = field(default_factory=Position)
+    first_key: ImageKey | None = None  # by which its notes are known, if its film has been exported again
+    stack: str = ""  # a digest of the focal stack in which the best plane was looked for
 
     # The labels.
     made: Maker = Maker()

@@ -21,11 +21,11 @@ import pandas as pd
 
 from ..analysis.grades import expansion_of
 from ..analysis.measure import measure_labels
-from ..files import file_digest, write_file
+from ..files import encoding_of, file_digest, write_file
 from ..io.layout import TABLE_FILE, TABLE_STATE
 from .notes import FIRST_COLUMNS, TableState, addresses_of, read_sheet
 from .receipts import keep_copy
-from .rows import Row, as_text, cells_of
+from .rows import Row, as_text, cells_of, in_one_spelling
 
 # %% ../../nbs/lib/results/07_table.ipynb #columns
 DECIMALS = 6
@@ -90,6 +90,7 @@ def mark_as_yours(cells: pd.DataFrame, names: Collection[str]) -> pd.DataFrame:
 
 def table_of(rows: Sequence[Row], unit: str = "px", state: TableState | None = None) -> Table:
     "The table of some rows, with the user's columns at its end."
+    rows = in_one_spelling(rows)
     fields = sorted({name for row in rows for name in row.position.others})
     cells = _our_cells(rows, fields, unit)
     ours = list(cells.columns)
@@ -142,6 +143,13 @@ class TableFile:
         if not (sheet and self._state.take_notes(sheet)):
             self.messages["notes"] = (
                 f"Some of your notes belong to no result that is here. They are in {copy}."
+            )
+        encoding = encoding_of(copy)
+        notes = "".join(text for one in self._state.notes.values() for text in one.values())
+        if not (encoding.startswith(("utf", "ascii")) or "".join([notes, *self._state.yours]).isascii()):
+            self.messages["encoding"] = (
+                f"{TABLE_FILE} does not state its encoding, and was read as {encoding}. If letters in your "
+                f'notes have changed, save {copy} as "CSV UTF-8" in its place, and run again.'
             )
         self._state.known = [sha]
 

@@ -54,8 +54,7 @@ def _mixture(kind: str, counts: Counter[str]) -> str:
 def cautions(rows: Sequence[Row]) -> list[str]:
     "What a reader must know before pooling these rows."
     said = [_mixture(kind, counts) for kind, counts in _kinds(rows).items() if len(counts) > 1]
-    positions = [row.position for row in rows]
-    if len({round(at.hours / at.time, 3) for at in positions if at.hours and at.time}) > 1:
+    if len({row.minutes for row in rows if row.minutes and row.position.hours}) > 1:
         said.append("The rows were given different minutes per frame.")
     replaced = sum(not row.current for row in rows)
     if replaced:
