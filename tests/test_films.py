@@ -40,7 +40,7 @@ def write_ome(name, pictures, **metadata):
 def test_three_exports_of_one_film_give_the_same_events(seed):
     rng = np.random.default_rng(seed)
     start = int(rng.integers(5, 8))
-    bodies = {start: 0.75, start + 1: 0.8, start + 2: 0.85, 12: 0.8}  # the last is one picture, and no event
+    bodies = {start: 0.76, start + 1: 0.78, start + 2: 0.8, 12: 0.8}  # the last is one picture, and no event
     dropped = rng.choice([2, 3, 4, 14], 2, replace=False)
     times = [time for time in range(1, 16) if time not in dropped]
     shown = {time: time for time in times} | {13: 12, start + 1: int(rng.choice([start, start + 1]))}
