@@ -61,6 +61,7 @@ benchmark: .venv/.dev
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/default.py
 	$(BIN)/python benchmarks/folder.py
+	$(BIN)/python benchmarks/planes.py
 	$(BIN)/python benchmarks/interface.py
 	$(BIN)/python benchmarks/archive.py
 	$(BIN)/python benchmarks/winograd.py

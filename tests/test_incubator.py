@@ -11,6 +11,7 @@ from blastonb.labels import to_8bit
 
 # The planes in which each embryo's rim is sharp. They are model-labelled, from the pictures.
 EQUATORS = {1: (15, 30), 2: (0, 15), 3: (15, 30), 4: (15, 30), 5: (15, 30), 6: (0,), 7: (15,), 8: (15, 30)}
+STACKS, FILMS = "embryo{embryo}/F{plane}.jpg", "{}_WELL{embryo}_RUN{time}.jpeg"
 
 
 def beside(real_data, name):
@@ -20,18 +21,28 @@ def beside(real_data, name):
 
 
 def test_eight_focal_stacks(real_data):
-    table = segment_files(beside(real_data, "timelapse"), "out", names="embryo{embryo}/F{plane}.jpg")
+    table = segment_files(beside(real_data, "timelapse"), "out", names=STACKS)
     embryos = pd.read_csv("out/embryos.csv", index_col="embryo")
     assert all(embryos.plane[embryo] in planes for embryo, planes in EQUATORS.items())
     assert list(embryos.index[embryos.stage == "hatching"]) == [8] and (embryos.status == "ok").sum() >= 5
     assert (table.query("plane == -45").status == "review").all()
 
+    quick = segment_files(beside(real_data, "timelapse"), "quick", names=STACKS, best_planes=True)
+    assert len(quick) == 8 and (quick.plane.to_numpy() == embryos.plane.to_numpy()).sum() >= 7
+
 
 def test_an_embryo_that_never_gets_a_cavity(real_data):
-    table = segment_files(beside(real_data, "sequence"), "out", names="{}_WELL{embryo}_RUN{time}.jpeg")
+    table = segment_files(beside(real_data, "sequence"), "out", names=FILMS)
     assert (table.status == "review").all() and table.icm_area_px2.isna().mean() > 0.9
     embryo = pd.read_csv("out/embryos.csv").iloc[0]
     assert embryo.collapses == 0 and pd.isna(embryo.cavity_from_frame) and embryo.time == table.time.max()
+    assert embryo.events.startswith("It never had a cavity")
+
+
+def test_a_dark_and_soft_film_gets_its_cavity(real_data):
+    segment_files(beside(real_data, "cavitation"), "out", names=FILMS)
+    embryo = pd.read_csv("out/embryos.csv").iloc[0]
+    assert 400 <= embryo.cavity_from_frame <= 425 and embryo.collapses == 0
 
 
 def frames(real_data, name):
