@@ -62,7 +62,7 @@ _data = click.option(
     envvar="BLASTONB_DATA",
     show_envvar=True,
     metavar="ZIP_OR_DIR",
-    help="The data set, 'phantoms' for a synthetic one, or (train, evaluate) your images/ and labels/.",
+    help="The data set, 'phantoms' for a synthetic one, or (train, evaluate) a folder of your labels.",
 )
 _out = click.option("--out", required=True, type=_FOLDER, help="The folder to write to.")
 _model = click.option(
@@ -187,6 +187,25 @@ def _print_scores(table: "pd.DataFrame", what: str) -> None:
         click.echo(f"95 % interval of the pooled mean: {low:.1f} to {high:.1f}")
 
 
+_ENOUGH_EMBRYOS = 4  # held out, of about twenty
+
+
+def _verdict(record: "Record", improved: bool) -> list[str]:
+    "What the scores before and after fine-tuning allow us to say."
+    said = []
+    embryos = record.images["group"].nunique()
+    if embryos < _ENOUGH_EMBRYOS:
+        said.append(f"Too few embryos were scored to tell whether it helped: {embryos}. Label about twenty.")
+    if record.facts["data"].get("scored_corrections"):
+        said.append(
+            "The labels began as predictions, and what was not repainted favours the model that made them. "
+            "So a fall does not show harm: compare both models' masks on new images."
+        )
+    if not (said or improved):
+        said.append("Fine-tuning did not help on these images: keep the model that it started from.")
+    return said
+
+
 def _print_run(record: "Record") -> None:
     import pandas as pd
 
@@ -204,13 +223,20 @@ def _print_run(record: "Record") -> None:
     if record.facts["data"]["synthetic"]:
         kind = "synthetic"
     _print_scores(table, f"{kind} images, {settings.profile} profile")
-    if settings.start and table["mean"]["after"] <= table["mean"]["before"]:
-        click.echo("Fine-tuning did not help on these images: keep the model that it started from.")
+    predictions = record.facts["data"].get("predictions")
+    if predictions:
+        click.echo(f"Labels that are uncorrected predictions, and were not scored: {predictions}.")
+    if settings.start:
+        for sentence in _verdict(record, improved=table["mean"]["after"] > table["mean"]["before"]):
+            click.echo(sentence)
 
 # %% ../nbs/lib/07_cli.ipynb #train
 @main.command("train")
 @click.argument("run")
 @_data
+@click.option(
+    "--images", metavar="DIR", help="If --data is a results folder: its originals, in place of its copies."
+)
 @_out
 @click.option(
     "--model", metavar="NAME_OR_PATH", help="The model that `finetune` starts from.  [default: default]"
@@ -219,7 +245,14 @@ def _print_run(record: "Record") -> None:
 @_settings
 @_device
 def _train(
-    run: str, data: str | None, out: Path, model: str | None, profile: str, settings: str | None, device: str
+    run: str,
+    data: str | None,
+    images: str | None,
+    out: Path,
+    model: str | None,
+    profile: str,
+    settings: str | None,
+    device: str,
 ) -> None:
     "Train one RUN of settings.ini, such as massnet or finetune. Resumes by itself."
     from blastonb.settings import Experiments
@@ -237,7 +270,7 @@ def _train(
 
     tune_process()
     chosen = replace(chosen, start=model or chosen.start)
-    _print_run(train_run(chosen, load_samples(data), out, device, experiments=experiments))
+    _print_run(train_run(chosen, load_samples(data, images), out, device, experiments=experiments))
     click.echo(f"The weights and the record are in {out}")
 
 # %% ../nbs/lib/07_cli.ipynb #evaluate
@@ -252,7 +285,9 @@ def _evaluate(**options: Any) -> None:
     table = evaluate(**options)
     about = table.loc["pooled"]
     if about["left_out"]:
-        click.echo(f"Left out: {about['left_out']} images that the model was trained on.")
+        click.echo(f"Left out: {about['left_out']} images of embryos that the model was trained on.")
+    if about["predictions"]:
+        click.echo(f"Left out: {about['predictions']} images whose labels are uncorrected predictions.")
     _print_scores(table, f"{about['data']} images, {about['profile']} profile")
 
 # %% ../nbs/lib/07_cli.ipynb #export

@@ -8,6 +8,7 @@ __all__ = ['PHANTOMS', 'Sample', 'merge_masks', 'load_dataset', 'with_role', 'is
 # %% ../../nbs/lib/dataset/00_dataset.ipynb #imports
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -28,6 +29,7 @@ class Sample:
     image: Grey
     labels: Labels
     own: bool = False  # whether it is from a user's folder
+    origin: Literal["drawn", "corrected", "predicted"] = "drawn"  # of its labels
 
 # %% ../../nbs/lib/dataset/00_dataset.ipynb #merge-masks
 def merge_masks(zp: np.ndarray, te: np.ndarray, icm: np.ndarray) -> Labels:

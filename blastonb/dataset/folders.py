@@ -17,7 +17,8 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from . import PHANTOMS, Sample, load_dataset
-from .digests import fingerprint
+from .corrected import corrected_samples
+from .holding_out import embryo_of, hold_out
 from ..files import InputError, PathLike, file_digest
 from ..io.annotations import read_label_map, read_masks
 from ..io.discovery import IMAGE_SUFFIXES, find_images
@@ -28,6 +29,7 @@ from ..io.layout import DRAWN_FILES, PHOTO_FILE, RECEIPT
 from ..io.plausibility import impossible
 from ..labels import BG, CLASSES, COMPONENTS, Labels
 from ..results.pictures import saved_labels
+from ..results.reading import holds_correction, is_results_folder
 from ..results.receipts import read_receipt
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #pairing
@@ -70,12 +72,6 @@ def _label_files(top: Path, pattern: str = "*.*") -> list[Path]:
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #one-sample
 def _read_labels(files: dict[int, Path]) -> Labels:
-    if not files:
-        raise InputError(
-            "It has no labels, or only those that `segment` made for an earlier image of its name."
-        )
-    if receipt := read_receipt(folder := next(iter(files.values())).parent):
-        return saved_labels(folder, receipt)
     masks = {k: path for k, path in files.items() if k != _WHOLE}
     if _WHOLE not in files:
         return read_masks(masks)
@@ -89,11 +85,22 @@ def _read_labels(files: dict[int, Path]) -> Labels:
 
 
 def _labelled(sample: Sample, files: dict[int, Path]) -> Sample:
-    labels = _read_labels(files)
+    if not files:
+        raise InputError(
+            "It has no labels, or only those that `segment` made for an earlier image of its name."
+        )
+    folder = next(iter(files.values())).parent
+    receipt = read_receipt(folder)
+    labels = saved_labels(folder, receipt) if receipt else _read_labels(files)
     if labels.shape != sample.image.shape:
         (height, width), (rows, columns) = sample.image.shape, labels.shape
         raise InputError(f"It has {width} x {height} pixels, and its labels have {columns} x {rows}.")
-    return replace(sample, labels=labels)
+    if receipt is None:
+        return replace(sample, labels=labels)
+    group = sample.group if receipt.position.embryo is None else embryo_of(receipt)
+    if holds_correction(folder, receipt, labels):
+        return replace(sample, labels=labels, group=group, origin="corrected")
+    return replace(sample, labels=labels, group=group, origin="predicted")
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #read-images
 def _read_images(pictures: Path, problems: list[str]) -> tuple[dict[str, Sample], dict[tuple, list[str]]]:
@@ -154,8 +161,8 @@ def _pair(pictures: Path, annotations: Path, problems: list[str]) -> Iterator[tu
     return ((sample, files[key]) for key, sample in samples.items())
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #read-folder
-def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
-    problems, samples = list[str](), []
+def _read_folder(pictures: Path, annotations: Path, problems: list[str]) -> list[Sample]:
+    samples = []
     for sample, files in _pair(pictures, annotations, problems):
         try:
             samples.append(_labelled(sample, files))
@@ -167,39 +174,46 @@ def _read_folder(pictures: Path, annotations: Path) -> list[Sample]:
     for sample in samples:
         if fault := impossible(sample.labels):
             problems.append(f"{sample.name}: {fault}")
-    if problems:
-        more = [f"... and {len(problems) - 30} more."] if len(problems) > 30 else []
-        raise InputError("\n  ".join([f"{pictures.parent} cannot be used:", *problems[:30], *more]))
     return samples
 
 # %% ../../nbs/lib/dataset/02_folders.ipynb #load-samples
-def _hold_out(samples: list[Sample]) -> list[Sample]:
-    marks = {sample.group: fingerprint(sample.image) for sample in samples}
-    ranked = sorted(set(marks.values()))
-    held = set(ranked[: round(len(ranked) / 5)])
-    return [replace(sample, role="test" if marks[sample.group] in held else "train") for sample in samples]
-
-
 def _child(top: Path, name: str) -> Path | None:
     return next((path for path in top.iterdir() if path.is_dir() and path.name.lower() == name), None)
 
 
 def is_own(source: PathLike | None) -> bool:
-    "Whether `source` is a folder with images/ or labels/, and not the papers' data set."
+    "Whether `source` is a results folder or has images/ or labels/, and is not the papers' data set."
     if not source or source == PHANTOMS:
         return False
     top = Path(source).expanduser()
     if not top.is_dir():
         return False
-    return bool(_child(top, "labels") or (_child(top, "images") and not _child(top, "gt_zp")))
+    has_our_layout = _child(top, "labels") or (_child(top, "images") and not _child(top, "gt_zp"))
+    return bool(has_our_layout) or is_results_folder(top)
 
 
-def load_samples(source: PathLike | None) -> list[Sample]:
-    "The samples in a folder with images/ and labels/, or else those of `load_dataset`."
+def _read_own(top: Path, images: PathLike | None, problems: list[str]) -> list[Sample]:
+    pictures = _child(top, "images")
+    has_labels = pictures and (_child(top, "labels") or _label_files(pictures, "*.json"))
+    if is_results_folder(top) and (images or not has_labels):
+        return corrected_samples(top, images, problems)
+    if pictures is None or not has_labels:
+        raise InputError(f"{top} has no folder named {'labels' if pictures else 'images'}.")
+    return _read_folder(pictures, _child(top, "labels") or top / "labels", problems)
+
+# %% ../../nbs/lib/dataset/02_folders.ipynb #load
+def load_samples(source: PathLike | None, images: PathLike | None = None) -> list[Sample]:
+    """The samples in a user's folder, or else those of `load_dataset`.
+
+    `images` is the folder of the originals, if `source` is a results folder.
+    """
+    if images and not (source and is_results_folder(Path(source).expanduser())):
+        raise InputError("--images goes with a results folder as --data.")
     if source is None or not is_own(source):
         return load_dataset(source)
-    top = Path(source).expanduser()
-    pictures = _child(top, "images")
-    if pictures is None or not (_child(top, "labels") or _label_files(pictures, "*.json")):
-        raise InputError(f"{top} has no folder named {'labels' if pictures else 'images'}.")
-    return _hold_out(_read_folder(pictures, _child(top, "labels") or top / "labels"))
+    top, problems = Path(source).expanduser(), list[str]()
+    samples = _read_own(top, images, problems)
+    if problems:
+        more = [f"... and {len(problems) - 30} more."] if len(problems) > 30 else []
+        raise InputError("\n  ".join([f"{top} cannot be used:", *problems[:30], *more]))
+    return hold_out(samples)

@@ -6,7 +6,6 @@
 __all__ = ['ResultsFolder']
 
 # %% ../../nbs/lib/results/04_folder.ipynb #imports
-import os
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -15,26 +14,16 @@ from pathlib import Path, PurePosixPath
 
 from ..io.discovery import ImageFile
 from ..io.frames import Frame, page_stem
-from ..io.layout import RECEIPT, TABLE_FILE, TOP_FILES
+from ..io.layout import TOP_FILES
 from ..io.names import Fields, composed, folded
 from .exports import refuse_another_embryo, same_pictures
-from .receipts import ImageKey, Receipt, read_receipt, write_receipt
+from .reading import stored_in
+from .receipts import ImageKey, Receipt, write_receipt
 from .result import Result, refresh
 
 # %% ../../nbs/lib/results/04_folder.ipynb #scan
 def _scan(out: Path) -> Iterator[Result]:
-    nested: tuple[str, ...] = ()  # results folders within this one
-    for path, subfolders, names in os.walk(out):
-        subfolders.sort()
-        place = path[len(str(out)) + 1 :].replace(os.sep, "/")  # Path.relative_to would slow a large folder
-        if place and TABLE_FILE in names:
-            nested += (f"{place}/",)
-        folder = Path(path)
-        receipt = read_receipt(folder) if RECEIPT in names else None
-        if receipt is None or not receipt.name:
-            continue
-        if place.startswith(nested) and receipt.folder != place:
-            continue
+    for folder, place, receipt in stored_in(out):
         if receipt.format == 1:  # its file still holds the image's whole path
             write_receipt(folder, receipt)
         result = Result(folder, place, receipt)

@@ -19,7 +19,7 @@ from ..geometry import working_stride
 from ..io.frames import page_title
 from ..io.layout import DRAWN_FILES, LABEL_FILES, PHOTO_FILE, RESULT_FILES, label_tiffs
 from ..labels import Grey, Labels
-from .pictures import as_tiff, pictures, previewed_image, saved_labels, shows
+from .pictures import as_tiff, check_size, pictures, previewed_image, saved_labels, shows
 from blastonb.results.receipts import (
     Findings,
     PixelSize,
@@ -87,12 +87,6 @@ def _findings(earlier: Findings, labels: Labels, image: Grey | None, receipt: Re
     )
 
 
-def _check_size(labels: Labels, shape: tuple[int, ...] | None) -> None:
-    if shape and labels.shape != shape:
-        ours, theirs = (f"{width} x {height}" for height, width in (labels.shape, shape))
-        raise InputError(f"The labels have {ours} pixels, and the image has {theirs}.")
-
-
 def _is_correction(receipt: Receipt, labels: Labels, changed: set[str], stale: set[str]) -> bool:
     "Whether the `changed` files hold other labels than before. Saving a file again is no correction."
     if not changed:
@@ -106,7 +100,7 @@ def _remeasure(result: Result, image: Grey | None, scale: PixelSize | None) -> N
     folder, earlier = result.folder, result.receipt
     tiffs = digests(folder, label_tiffs(folder))
     labels, changed = saved_labels(folder, earlier), edited(folder, earlier)
-    _check_size(labels, earlier.shape if image is None else image.shape)
+    check_size(labels, earlier.shape if image is None else image.shape)
     stale = {name for name in (*LABEL_FILES, *tiffs) if not shows(folder / name, labels)}
     corrected = _is_correction(earlier, labels, changed, stale)
 

@@ -21,7 +21,7 @@ from ..labels import CLASSES
 from ..metrics import per_image, pooled
 from ..networks.devices import Device, pick_device
 from ..networks.weights import card_of, load_model
-from .scoring import score, unseen
+from .scoring import is_prediction, score, unseen
 
 # %% ../../nbs/lib/runs/14_evaluation.ipynb #score-table
 def score_table(matrices: np.ndarray, groups: Sequence[str]) -> pd.DataFrame:
@@ -34,22 +34,28 @@ def score_table(matrices: np.ndarray, groups: Sequence[str]) -> pd.DataFrame:
 
 # %% ../../nbs/lib/runs/14_evaluation.ipynb #evaluate
 def evaluate(model: PathLike | nn.Module, data: PathLike | None, device: Device = "auto") -> pd.DataFrame:
-    """Jaccard in percent on the data set's test images, or on all images of a folder with images/ and
-    labels/.
+    """Jaccard in percent on the data set's test images, or on a user's labels.
 
+    `data` may be a folder with images/ and labels/, or a results folder with corrections.
     The rows are 'pooled' and 'per image'. `mean_low` and `mean_high` are a 95 % interval, given enough
-    images. Images that the model was trained on are not scored, and `left_out` counts them.
+    images. Embryos that the model was trained on are not scored, and `left_out` counts their images.
+    Nor are labels that are uncorrected `predictions`.
     """
     network = (deepcopy(model) if isinstance(model, nn.Module) else load_model(model)).eval()
     samples = [sample for sample in load_samples(data) if sample.own or sample.role == "test"]
     new = unseen(network, samples)
     if not new:
         raise InputError("The model was trained on all of these images, so their score would say nothing.")
-    table = score_table(score(network.to(pick_device(device)), new), [sample.group for sample in new])
+    matrices = score(network.to(pick_device(device)), new)
+    kept = [i for i, sample in enumerate(new) if not is_prediction(sample, matrices[i])]
+    if not kept:
+        raise InputError("All these labels are uncorrected predictions, so their score would say nothing.")
+    table = score_table(matrices[kept], [new[i].group for i in kept])
     if new[0].own:
         kind = "own"
     elif is_synthetic(new):
         kind = "synthetic"
     else:
         kind = "test"
-    return table.assign(left_out=len(samples) - len(new), data=kind, profile=card_of(network).profile)
+    table = table.assign(left_out=len(samples) - len(new), data=kind, profile=card_of(network).profile)
+    return table.assign(predictions=len(new) - len(kept))

@@ -25,7 +25,7 @@ from torch import nn
 from .. import __version__
 from ..dataset import Sample, is_synthetic
 from ..dataset.augment import AUGMENTATIONS
-from ..dataset.digests import digest, fingerprint
+from ..dataset.digests import digest, fingerprints
 from ..dataset.scenes import SCENE_MIXES
 from ..files import InputError
 from ..inference.predict import predict
@@ -42,7 +42,7 @@ from .checkpoints import History
 from .fit import compiles, fit, training_mode
 from .losses import LOSSES, Loss
 from .scoring import listed, score
-from .sides import sides
+from .sides import sides, split_for
 from ..settings import OWN, Experiments, Settings, differences
 
 # %% ../../nbs/lib/runs/08_trainer.ipynb #environment
@@ -123,7 +123,7 @@ def _starting_from(settings: Settings, model: nn.Module) -> Settings:
 
 def _new_card(settings: Settings, model: nn.Module, learn: Sequence[Sample]) -> Card:
     earlier = card_of(model) if settings.start else None
-    learned = {*(earlier.learned if earlier else ()), *(fingerprint(sample.image) for sample in learn)}
+    learned = set(earlier.learned if earlier else ()).union(*map(fingerprints, learn))
     mix = SCENE_MIXES.get(settings.augment)
     adapted = bool(earlier or (mix and mix.restyle))
     limit = (earlier or architecture(settings.network)).min_confidence
@@ -166,6 +166,8 @@ def train_run(
     if settings.start:
         network = load_model(settings.start)
         settings = _starting_from(settings, network)
+        if all(sample.own for sample in samples):
+            samples = split_for(network, samples)
     _check_names(settings)
     target, data = pick_device(device), digest(samples)
     finished = _finished(folder, settings, data)
@@ -191,6 +193,9 @@ def train_run(
         )
 
     counts = {"synthetic": is_synthetic(samples), "trained": len(learn), "scored": len(held_out)}
+    if held_out[0].own:
+        counts["scored_corrections"] = sum(sample.origin == "corrected" for sample in held_out)
+        counts["predictions"] = sum(sample.origin == "predicted" for sample in samples)
     facts |= _facts(model, history) | environment(target, training_mode(settings, target))
     facts["hardware"]["mode"]["compiled"] = compiles(settings, target)
     facts |= {
