@@ -1,7 +1,6 @@
 """Films as incubators export them: whose picture a frame is, and when it was taken. All are phantoms."""
 
 import errno
-import fcntl
 import io
 import os
 import shutil
@@ -235,7 +234,7 @@ def test_a_share_without_locks_and_with_a_closed_folder(save, monkeypatch, capsy
         return original(path)
 
     save("in/e.png"), save("in/private/f.png")
-    monkeypatch.setattr(fcntl, "flock", no_locks)
+    monkeypatch.setattr(pytest.importorskip("fcntl"), "flock", no_locks)
     monkeypatch.setattr(os, "scandir", scandir)
     assert list(run().image) == ["e.png"] and "cannot be locked" in capsys.readouterr().out
     assert list(read("passed-over").name) == ["private"]

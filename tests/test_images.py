@@ -211,7 +211,8 @@ def test_each_page_has_its_own_palette():
     assert (to_8bit(read_image("a.tif", page=2)) == A).all()
 
 
-def test_an_ome_series_over_two_files():
+@pytest.mark.parametrize("described_in", ["1.ome.tif", "0.ome.tif", "all.companion.ome"])
+def test_an_ome_series_over_two_files(described_in):
     planes = "".join(
         f'<TiffData FirstT="{i}" PlaneCount="1"><UUID FileName="{i}.ome.tif">u{i}</UUID></TiffData>'
         for i in (0, 1)
@@ -220,8 +221,13 @@ def test_an_ome_series_over_two_files():
     for i, picture in enumerate([A, B]):
         pixels = f'<Pixels DimensionOrder="XYCZT" Type="uint8" {sizes}><Channel/>{planes}</Pixels>'
         about = f'<?xml version="1.0"?><OME xmlns="ome" UUID="u{i}"><Image>{pixels}</Image></OME>'
+        if i == 0:
+            Path("all.companion.ome").write_text(about)
+        elif described_in != "1.ome.tif":
+            about = f'<OME xmlns="ome" UUID="u1"><BinaryOnly MetadataFile="{described_in}" UUID="u0"/></OME>'
         tifffile.imwrite(f"{i}.ome.tif", picture, description=about, metadata=None)
     with open_frames("1.ome.tif") as (frame,):
+        assert frame.first_file == "0.ome.tif"
         assert (frame.position, frame.um_per_px) == ({"time": 2}, (0.5, 0.5)) and (
             to_8bit(frame.read()) == B
         ).all()

@@ -41,6 +41,7 @@ def _overlap(a: Path, b: Path) -> bool:
 
 
 def _is_image(path: Path) -> bool:
+    "Pipes and devices are not."
     special = os.path.exists(path) and not os.path.isfile(path)  # noqa: PTH110, PTH113 (these never raise)
     return path.name.lower().endswith(IMAGE_SUFFIXES) and not path.name.startswith("._") and not special
 

@@ -17,13 +17,12 @@ from typing import IO, Any, cast
 
 import imagecodecs
 import numpy as np
-import tifffile
 from numpy.typing import ArrayLike
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from ..files import InputError, PathLike, as_input_error
 from .frames import Decoded, Frame, check_size, upright
-from .tiff import tiff_frames
+from .tiff import open_tiff, tiff_frames
 from .video import video_frames, video_kind
 from ..labels import Grey
 
@@ -68,7 +67,7 @@ def _frames_in(file: IO[bytes], keep_open: ExitStack) -> list[Frame]:
     if kind:
         return video_frames(file, kind, keep_open)
     if start[:4] in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
-        return tiff_frames(keep_open.enter_context(tifffile.TiffFile(file)))
+        return tiff_frames(open_tiff(file, keep_open))
     try:
         picture = Image.open(file)
     except UnidentifiedImageError:
