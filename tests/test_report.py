@@ -61,7 +61,7 @@ def made_up(row, name, position=None, failed=(), stage="blastocyst", **measured)
     measured = row.findings.measured | measured
     findings = replace(row.findings, failed=codes, reason=reason_for(failed), stage=stage, measured=measured)
     key = row.key._replace(name=name, sha256=name)
-    return replace(row, key=key, position=position or Position(), findings=findings)
+    return replace(row, key=key, position=position or Position(), findings=findings, picture=name)
 
 
 def made_up_film(row, embryo):
