@@ -13,11 +13,12 @@ from torch import Tensor
 from torch.nn import functional as F
 
 # %% ../../nbs/lib/runs/00_losses.ipynb #prepare
-_PIXELS = (0, 2, 3)
+_PIXELS = (0, 2, 3)  # the axes N, H and W
 _SMOOTH = 1e-6  # keeps 0 / 0 away
 
 
 def _p_and_g(logits: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+    "P and G of the text, each (N, 5, H, W)."
     classes = torch.arange(logits.shape[1], device=labels.device).view(1, -1, 1, 1)
     return logits.softmax(dim=1), (labels[:, None] == classes).to(logits.dtype)
 

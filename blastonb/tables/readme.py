@@ -58,7 +58,7 @@ def verdict_table(runs: Runs) -> pd.DataFrame:
             part.index = (
                 part.index.str.removeprefix(start).str.strip().str.replace("^$", "overall", regex=True)
             )
-            rivals = (", ".join(part[part.str.startswith(kind.lower())].index) for kind in _KINDS)
+            rivals = ("; ".join(part[part.str.startswith(kind.lower())].index) for kind in _KINDS)
             rows.append([_BUDGETS[profile], start, *rivals])
     return pd.DataFrame(rows, columns=["Budget", "Claim", *_KINDS])
 
