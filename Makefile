@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOO_OLD := sys.version_info < (3, 11)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: figures test lint notebooks export records benchmark docs lab
+.PHONY: figures test lint notebooks export records successor benchmark docs lab
 
 ## Rebuild figures/ from the packaged records and weights. No data set is used.
 figures: .venv/.package
@@ -38,6 +38,11 @@ records: .venv/.dev
 		test -f $$folder/record.json || $(BIN)/blastonb train $$run --profile $(PROFILE) --out $$folder || exit; \
 	done
 	$(BIN)/python -c 'import os; from blastonb.files import asset; from blastonb.reproduction.reproduce import complete_records; complete_records(asset("runs/$(PROFILE)"), os.environ["BLASTONB_DATA"])'
+
+## Train a candidate for the default model in runs/polarnet3, and judge it. It resumes if stopped.
+successor: .venv/.dev
+	$(BIN)/blastonb train polarnet3 --profile cpu --out runs/polarnet3
+	$(BIN)/python -c 'import os; from blastonb.runs.succession import judge; print(judge("runs/polarnet3", os.environ["BLASTONB_DATA"]).to_string())'
 
 ## Open JupyterLab on the tour.
 lab: .venv/.lab

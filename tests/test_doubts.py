@@ -10,7 +10,10 @@ import blastonb
 from blastonb.dataset import with_role
 from blastonb.dataset.pitfalls import with_debris, with_narrow_gap, without_icm
 from blastonb.dataset.scenes import CutOuts
+from blastonb.inference.letters import te_letter
+from blastonb.inference.segmentation import segmenter_for
 from blastonb.labels import BL, ICM
+from blastonb.networks.weights import backbone, weights_path
 from blastonb.phantom import phantom
 
 
@@ -78,3 +81,33 @@ def test_an_icm_that_is_invented_or_lies_on_debris(real_samples, change):
 def test_real_embryos_with_a_narrow_gap(real_samples):
     for result, truth in changed(real_samples, with_narrow_gap):
         assert result.status == "review" or zona_error(result, truth) < 0.1
+
+
+def test_a_half_turn_hardly_changes_the_tes_letter(real_samples):
+    def letters(turns):
+        images = (np.rot90(sample.image, turns) for sample in with_role(real_samples, "tune", "test"))
+        return [te_letter(weights_path("default"), blastonb.segment(image).view) for image in images]
+
+    pairs = [pair for pair in zip(letters(0), letters(2), strict=True) if None not in pair]
+    assert len(pairs) >= 45 and len(set(pairs)) > 1  # of 60
+    assert sum(upright != turned for upright, turned in pairs) < len(pairs) / 20
+
+
+def test_the_letter_does_not_run_the_encoder_again(save):
+    image, passes = save("embryo.png"), []
+    first_layer = backbone(segmenter_for("default").model).encoder[0]
+    with first_layer.register_forward_hook(lambda *arguments: passes.append(1)):
+        blastonb.segment(image)
+        for_the_labels = len(passes)
+        table = blastonb.segment_files(image, "out")
+    assert table.te_grade[0] in ("A", "B", "C") and len(passes) == 2 * for_the_labels > 0
+
+
+def test_an_early_blastocyst_gets_no_grade(real_data):
+    """Its cavity is a quarter of its inside."""
+    path = real_data.with_name("timelapse") / "embryo2/F15.jpg"
+    if not path.exists():
+        pytest.skip("needs the folder timelapse beside the data set")
+    row = blastonb.segment_files(path, "out").iloc[0]
+    assert row.status == "ok" and row[["expansion", "expansion_probability", "te_grade"]].isna().all()
+    assert blastonb.segment(path).expansion is None

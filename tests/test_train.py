@@ -61,11 +61,13 @@ def test_a_trained_run_can_be_used(cli, save):
         load_record("run")
 
 
-@pytest.mark.parametrize(("network", "augment"), [("polarnet", "scenes"), ("polarnet2", "states")])
+@pytest.mark.parametrize(
+    ("network", "augment"), [("polarnet", "scenes"), ("polarnet2", "states"), ("polarnet3", "pitfalls")]
+)
 def test_our_own_networks_train_and_run(cli, save, network, augment):
     smoke = ["--profile", "smoke", "--data", "phantoms"]
     assert cli("train", network, *smoke, "--out", "run").exit_code == 0
-    assert Path("run/teacher/record.json").exists() == (network == "polarnet2")
+    assert Path("run/teacher/record.json").exists() == (network != "polarnet")
     assert cli("train", "finetune", *smoke, "--model", "run", "--out", "tuned").exit_code == 0
     settings = load_record("tuned").settings
     assert (settings.network, settings.augment, settings.loss) == (network, augment, "dice-ce")

@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import __version__
+from ..analysis.grades import has_grade
 from .planes import sharpest_plane
 from ..files import InputError, PathLike, file_digest
 from ..inference.letters import te_letter
@@ -99,15 +100,14 @@ class Job:
     def segment(self, image: Grey, scale: PixelSize | None) -> Outcome:
         segmenter = segmenter_for(self.model, self.device)
         found = segmenter(image, self.made.fast)
-        letter = None
-        if found.status == "ok":
-            weights = weights_path(self.model)
-            letter = te_letter(weights, segmenter.model, found.image, found.view, segmenter.mode)
+        measured, letter = found.measure(scale), None
+        if found.status == "ok" and has_grade(measured):
+            letter = te_letter(weights_path(self.model), found.view)
         findings = Findings(
             model=self.name,
             failed=tuple(check.code for check in found.failed),
             reason=found.reason,
-            measured=found.measure(scale),
+            measured=measured,
             stage=found.stage,
             focus=found.focus,
             confidence=found.confidence,

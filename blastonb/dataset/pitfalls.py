@@ -28,7 +28,7 @@ def _over_the_icm(labels: Labels) -> np.ndarray:
 def with_blurred_icm(pair: Pair, rng: Generator) -> Pair:
     "The ICM is out of focus, and the rim is sharp."
     light, labels = pair
-    soft = blurred(light, rng.uniform(0.004, 0.012) * len(light))
+    soft = blurred(light, rng.uniform(0.002, 0.005) * len(light))  # with more, it would look like none
     return light + _over_the_icm(labels) * (soft - light), labels
 
 

@@ -9,6 +9,7 @@ __all__ = ['ROOM', 'SCENE_MIXES', 'CutOuts', 'SceneMix', 'Scenes']
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import cv2
 import numpy as np
@@ -22,7 +23,8 @@ from .appearance import restyle, smooth_field
 from .augment import Augmentation, stack, warp
 from .cells import Pair, blurred, without_cavity
 from .dish import dish, distance_from
-from .states import LOOSE, in_some_state
+from .pitfalls import STATES_AND_PITFALLS
+from .states import LOOSE, STATES, in_some_state
 from ..geometry import MARGIN, Window, hull
 from ..labels import BG, ZP, Grey, Labels
 from ..transforms.polar import CLOSED_SHEET, unwrap
@@ -80,8 +82,11 @@ def _framed(labels: Labels, rng: Generator) -> np.ndarray:
 class CutOuts:
     "The training embryos, ready to be placed in pictures of `size` or of half that."
 
-    def __init__(self, samples: Sequence[Sample], size: int, states: float = 0) -> None:
+    def __init__(
+        self, samples: Sequence[Sample], size: int, states: float = 0, pitfalls: bool = False
+    ) -> None:
         self.states = states
+        self.in_some_state = partial(in_some_state, among=STATES_AND_PITFALLS if pitfalls else STATES)
         self.pairs = {one: [_cut_out(s, 2 * one)[0] for s in samples] for one in (size, size // 2)}
         self.levels = [_cut_out(sample, 64)[1] for sample in samples]
 
@@ -93,7 +98,7 @@ class CutOuts:
         if alone:
             kept = (rng.uniform(1.25, ROOM) - ROOM * distance_from(len(light), np.zeros(2))) / 0.15
             light = 1 + (light - 1) * kept.clip(0, 1)
-            change, chance = (in_some_state, self.states) if self.states else (without_cavity, 0.1)
+            change, chance = (self.in_some_state, self.states) if self.states else (without_cavity, 0.1)
             if rng.random() < chance:
                 light, labels = change((light, labels), rng)
         framed = _framed(labels, rng) if alone and self.states else labels != BG
@@ -119,6 +124,7 @@ class SceneMix:
     states: float = 0  # the share of the composed embryos that are put into another state
     misplaced: float = 0  # how often a composed close-up's window is far off, as after a poor overview
     defocus: float = 0  # how often a picture is blurred as in a far focal plane
+    pitfalls: bool = False  # whether the states include those that tempt a network to draw what is not there
 
 
 SCENE_MIXES = {
@@ -126,6 +132,7 @@ SCENE_MIXES = {
     "restyled": SceneMix(0, 0.6),
     "scenes": SceneMix(0.5, 0.6),
     "states": SceneMix(0.55, 0.6, states=0.65, misplaced=0.17, defocus=0.04),
+    "pitfalls": SceneMix(0.62, 0.6, states=0.75, misplaced=0.15, defocus=0.04, pitfalls=True),
 }
 
 
@@ -148,7 +155,7 @@ class Scenes:
     ) -> None:
         self.size, self.mix, self.polar, self.closed = size, mix, polar, closed
         self.frames = stack(samples, size // 2)
-        self.embryos = CutOuts(samples, size, mix.states)
+        self.embryos = CutOuts(samples, size, mix.states, mix.pitfalls)
 
     def __call__(self, chosen: Sequence[int], rng: Generator) -> tuple[Tensor, Tensor]:
         x, y = _tensors([self.close_up(i, rng) for i in chosen[:-1]])

@@ -94,7 +94,7 @@ class Segmentation:
 
     @property
     def expansion(self) -> tuple[int, float] | None:
-        "Gardner's expansion number and its probability, for research. None unless the status is 'ok'."
+        "Gardner's expansion number and its probability, for research. None if it is not 'ok', or too early."
         if self.failed:
             return None
         grades, chances = expansion_of(self.measure())

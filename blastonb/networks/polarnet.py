@@ -95,8 +95,7 @@ class ResUNet(nn.Module):
         ])  # fmt: skip
         self.head = nn.Sequential(conv(16 + 16, 32), nn.Conv2d(32, 4 * len(CLASSES), 1), nn.PixelShuffle(2))
 
-    def from_contrast(self, contrast: Tensor) -> Tensor:
-        maps = self.encoder(contrast)
+    def decode(self, contrast: Tensor, maps: list[Tensor]) -> Tensor:
         x = self.context(maps[-1])
         for step, skip in zip(self.decoder, reversed(maps), strict=True):
             larger = F.interpolate(x, skip.shape[-2:], mode=self.upsampling)
@@ -106,7 +105,8 @@ class ResUNet(nn.Module):
 
     @any_size(16)
     def forward(self, image: Tensor) -> Tensor:
-        return self.from_contrast(relative_contrast(image))
+        contrast = relative_contrast(image)
+        return self.decode(contrast, self.encoder(contrast))
 
 # %% ../../nbs/lib/networks/07_polarnet.ipynb #polarnet
 class PolarNet(nn.Module):

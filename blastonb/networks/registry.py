@@ -31,6 +31,7 @@ class Architecture:
     finds_embryo: bool = False  # whether it learns from scenes, and is applied to a close-up
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
     closed_sheet: bool = False  # whether the two ends of that sheet meet
+    open_frames: bool = False  # whether those of an overview stay apart all the same
     tiles: bool = False  # whether its costly layers can train on tiles
     compiles: bool = False  # whether it has been trained under `torch.compile`
     reconstruction: bool = False  # whether its paper leaves so much open that parts of it are ours
@@ -79,6 +80,7 @@ _POLARNET2 = replace(
     doubts_parts=True,
     closed_sheet=True,
 )
+_POLARNET3 = replace(_POLARNET2, augment="pitfalls", open_frames=True)
 ARCHITECTURES = {
     "massnet": _MASSNET,
     "massnet-no-fbb": replace(_MASSNET, options={"booster": False}, min_confidence=0.97),
@@ -98,6 +100,8 @@ ARCHITECTURES = {
     "polarnet": _POLARNET,
     "polarnet2": _POLARNET2,
     "polarnet2-convnext": replace(_POLARNET2, options={"convnext": True}),
+    "polarnet3": _POLARNET3,
+    "polarnet3-convnext": replace(_POLARNET3, options={"convnext": True}),
 }
 
 # %% ../../nbs/lib/networks/08_registry.ipynb #lookup

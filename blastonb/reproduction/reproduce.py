@@ -28,6 +28,7 @@ from ..plots.pixels import look_alike
 from blastonb.records import (
     ATTENTION_FILE,
     CLEAN_UP_FILE,
+    DOUBTS_FILE,
     FEATURED_RUNS,
     FLIPS_FILE,
     GRADING_FILE,
@@ -38,6 +39,7 @@ from blastonb.records import (
 )
 from .sweep import train_all
 from ..runs.attention import record_attention
+from ..runs.doubts import record_doubts
 from ..runs.grading import record_grading
 from ..runs.later_clean_up import record_clean_up
 from ..runs.rescoring import check_record, record_flips, record_learned
@@ -104,6 +106,8 @@ def complete_records(
         record_validation(default, load_model(default).to(pick_device(device)), samples, grades)
     if default.exists() and grades is not None and not (default / GRADING_FILE).exists():
         record_grading(default, samples, grades, experiments or Experiments(), device)
+    if default.exists() and not is_synthetic(samples) and not (default / DOUBTS_FILE).exists():
+        record_doubts(default, samples, device)
     for run in (runs / name for name in FEATURED_RUNS):
         if run.exists() and not (run / ROBUSTNESS_FILE).exists():
             record_robustness(run, samples, device)

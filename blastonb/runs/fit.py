@@ -25,6 +25,7 @@ from ..dataset.scenes import Scenes
 from ..files import InputError
 from ..networks.massnet import MASSNet
 from ..networks.modes import Mode, best_mode
+from ..networks.polarnet2 import last_are_frames
 from ..networks.registry import architecture
 from .batches import Augmenter, augmenter, batches
 from .checkpoints import Checkpoint, History
@@ -104,6 +105,7 @@ def fit(
     tenths = {math.ceil(settings.steps * (i + 1) / 10) for i in range(10)}
     todo = range(done, settings.steps)
     forward = learner(model, settings, device)
+    frames = int(architecture(settings.network).open_frames)  # a batch of scenes ends in its overviews
     taught = None if teacher is None else Teacher(teacher.to(device), mode)
     threads = torch.get_num_threads() if device.type != "cpu" and isinstance(augment, Scenes) else 1
     with tqdm(todo, settings.run, settings.steps, initial=done, mininterval=1) as steps:
@@ -116,8 +118,11 @@ def fit(
                 chosen = choose_tiles(len(x), settings.tiles).to(device)
                 network = partial(forward, chosen=chosen)
                 y = cut(y[:, None], chosen)[:, 0]
-            aim = taught.loss_on(x, loss) if taught else loss
-            error, accuracy = train_step(partial(mode.forward, network), optimiser, x, y, aim, settings.clip)
+            with last_are_frames(frames):
+                aim = taught.loss_on(x, loss) if taught else loss
+                error, accuracy = train_step(
+                    partial(mode.forward, network), optimiser, x, y, aim, settings.clip
+                )
             if not math.isfinite(error):
                 raise InputError(f"The loss stopped being a number at step {step + 1}: try a lower rate.")
 
@@ -129,5 +134,6 @@ def fit(
             if (step + 1) % settings.checkpoint_every == 0 or step + 1 == settings.steps:
                 checkpoint.save(model, optimiser, history)
     if settings.recalibrate:
-        recalibrate(model, augment, len(samples), settings)
+        with last_are_frames(frames):
+            recalibrate(model, augment, len(samples), settings)
     return history

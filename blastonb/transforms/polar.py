@@ -43,31 +43,34 @@ def unwrap(x: Tensor, mode: str = "bilinear", closed: bool = True) -> Tensor:
     return _read(x, torch.stack([radius * angle.cos(), radius * angle.sin()], dim=-1), mode)
 
 # %% ../../nbs/lib/transforms/01_polar.ipynb #around
-def _continued(sheets: Tensor, columns: int) -> Tensor:
+def _continued(sheets: Tensor, columns: int, frames: int) -> Tensor:
     long = sheets if sheets.shape[-1] >= columns else sheets.repeat(1, 1, 1, columns)
-    return torch.cat([long[..., -columns:], sheets, long[..., :columns]], dim=-1)
+    wide = torch.cat([long[..., -columns:], sheets, long[..., :columns]], dim=-1)
+    if frames:
+        wide[-frames:, ..., :columns] = wide[-frames:, ..., -columns:] = 0
+    return wide
 
 
 class _Around(torch.autograd.Function):
     @staticmethod
-    def forward(context: Any, sheets: Tensor, columns: int) -> Tensor:
-        context.columns = columns
-        return _continued(sheets, columns)
+    def forward(context: Any, sheets: Tensor, columns: int, frames: int) -> Tensor:
+        context.columns, context.closed = columns, len(sheets) - frames
+        return _continued(sheets, columns, frames)
 
     @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        (wide,), n = gradients, context.columns
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        (wide,), n, closed = gradients, context.columns, context.closed
         own = wide[..., n:-n].clone()
-        own[..., -n:] += wide[..., :n]
-        own[..., :n] += wide[..., -n:]
-        return own, None
+        own[:closed, ..., -n:] += wide[:closed, ..., :n]
+        own[:closed, ..., :n] += wide[:closed, ..., -n:]
+        return own, None, None
 
 
-def around(sheets: Tensor, columns: int) -> Tensor:
+def around(sheets: Tensor, columns: int, frames: int = 0) -> Tensor:
     "Closed sheets, continued on each side by some columns from the other end."
     if sheets.requires_grad and sheets.shape[-1] >= columns:
-        return _Around.apply(sheets, columns)
-    return _continued(sheets, columns)
+        return _Around.apply(sheets, columns, frames)
+    return _continued(sheets, columns, frames)
 
 # %% ../../nbs/lib/transforms/01_polar.ipynb #wrap
 def wrap(sheets: Tensor, height: int, width: int, closed: bool = True) -> Tensor:
