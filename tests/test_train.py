@@ -14,6 +14,7 @@ from blastonb.dataset.archive import read_split
 from blastonb.files import asset
 from blastonb.metrics import mean_jaccard
 from blastonb.settings import Experiments
+from blastonb.transforms.polar import around
 
 SMOKE = ["massnet", "--profile", "smoke", "--data", "phantoms", "--device", "cpu"]
 MAIN = "from blastonb.cli import main; main()"
@@ -64,10 +65,19 @@ def test_a_trained_run_can_be_used(cli, save):
 @pytest.mark.parametrize(
     ("network", "augment"), [("polarnet", "scenes"), ("polarnet2", "states"), ("polarnet3", "pitfalls")]
 )
-def test_our_own_networks_train_and_run(cli, save, network, augment):
+def test_our_own_networks_train_and_run(cli, save, monkeypatch, network, augment):
+    kept_open = set()  # for each picture whose edges stayed apart, whether it was learned from
+
+    def watched(sheets, columns, frames=0):
+        if frames:
+            kept_open.add(sheets.requires_grad)
+        return around(sheets, columns, frames)
+
+    monkeypatch.setattr("blastonb.networks.polarnet2.around", watched)
     smoke = ["--profile", "smoke", "--data", "phantoms"]
     assert cli("train", network, *smoke, "--out", "run").exit_code == 0
     assert Path("run/teacher/record.json").exists() == (network != "polarnet")
+    assert kept_open == ({True, False} if network == "polarnet3" else set())
     assert cli("train", "finetune", *smoke, "--model", "run", "--out", "tuned").exit_code == 0
     settings = load_record("tuned").settings
     assert (settings.network, settings.augment, settings.loss) == (network, augment, "dice-ce")

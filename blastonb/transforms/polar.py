@@ -54,7 +54,7 @@ def _continued(sheets: Tensor, columns: int, frames: int) -> Tensor:
 class _Around(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, sheets: Tensor, columns: int, frames: int) -> Tensor:
-        context.columns, context.closed = columns, len(sheets) - frames
+        context.columns, context.closed = columns, sheets.shape[0] - frames
         return _continued(sheets, columns, frames)
 
     @staticmethod
