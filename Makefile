@@ -3,7 +3,7 @@ BIN := .venv/bin
 TOO_OLD := sys.version_info < (3, 11)
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: figures test lint notebooks export records successor benchmark docs lab
+.PHONY: figures test test-napari lint notebooks export records successor benchmark docs lab
 
 ## Rebuild figures/ from the packaged records and weights. No data set is used.
 figures: .venv/.package
@@ -13,6 +13,10 @@ figures: .venv/.package
 ## Everything that CI runs. Tests on the real images run when BLASTONB_DATA is set.
 test: lint notebooks
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+
+## The plug-in's tests, which need a screen. Without one: xvfb-run make test-napari
+test-napari: .venv/.napari
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/test_napari.py
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -82,6 +86,10 @@ benchmark: .venv/.dev
 
 .venv/.lab: .venv/.package
 	$(BIN)/python -m pip install --quiet --editable '.[lab]'
+	touch $@
+
+.venv/.napari: .venv/.dev
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[napari]'
 	touch $@
 
 .venv/.dev: .venv/.package

@@ -103,4 +103,5 @@ website:
           - { section: plots, contents: nbs/lib/plots/*.ipynb }
           - { section: views, contents: nbs/lib/views/*.ipynb }
           - { section: batch, contents: nbs/lib/batch/*.ipynb }
+          - { section: plugin, contents: nbs/lib/plugin/*.ipynb }
           - { section: reproduction, contents: nbs/lib/reproduction/*.ipynb }

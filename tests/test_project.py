@@ -146,3 +146,13 @@ def test_the_guide_only_reads_a_folder_of_your_own(root, save):
     assert (
         Path("results/report.html").exists() and "is `results/report.html`" in Path("done.ipynb").read_text()
     )
+
+
+def test_segmenting_loads_neither_qt_nor_triton():
+    """Triton crashes a process that has a window open on Mesa, as napari may."""
+    program = (
+        "import sys, blastonb, blastonb.plugin.round, blastonb.photographs as p;"
+        "blastonb.segment(p.photograph());"
+        "sys.exit(' '.join({'napari', 'qtpy', 'PySide6', 'triton'} & set(sys.modules)) or None)"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -19,6 +19,7 @@ jobs:
           python-version: "3.11"
           cache: pip
       - run: python -m venv .venv && .venv/bin/pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
+      - run: sudo apt-get update && sudo apt-get install -y xvfb libegl1 libxkbcommon-x11-0 libxcb-{cursor0,icccm4,keysyms1,shape0}
       - run: bash .ci/run
 
   lower-bounds:

@@ -6,14 +6,12 @@
 __all__ = ['MIN_PAUSE', 'ROWS_PER_SECOND', 'segment_files']
 
 # %% ../../nbs/lib/batch/05_run.ipynb #imports
-import errno
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal
 
-import filelock
 import pandas as pd
 from tqdm import tqdm
 
@@ -23,15 +21,15 @@ from .queue import Queue, Task, is_due
 from .stacks import hand_out_best_planes
 from .summary import summarise
 from .work import Job, Request, costs_one_row, job_for
-from ..files import InputError, PathLike, file_digest, printable, refuse_foreign, write_file
+from ..files import PathLike, file_digest, printable, write_file
 from ..io.discovery import Found, ImageFile, find_images
 from ..io.frames import Frame
 from ..io.images import open_frames
-from ..io.layout import PASSED_OVER_FILE, REPORT_FILE, TABLE_FILE, TABLE_STATE
+from ..io.layout import PASSED_OVER_FILE
 from ..networks.devices import Device
 from ..pools import Pool, open_pool
 from ..results.folder import ResultsFolder
-from ..results.notes import read_sheet
+from ..results.lock import only_writer
 from ..results.result import Result
 from ..results.rows import as_text, result_rows
 from ..results.table import Table, TableFile, as_csv
@@ -126,29 +124,7 @@ def _run(
             table, said = write()
     return table, [*file.messages.values(), *said]
 
-# %% ../../nbs/lib/batch/05_run.ipynb #lock
-@contextmanager
-def _only_writer(out: Path) -> Iterator[None]:
-    path = out / TABLE_FILE
-    if path.exists() and not (out / TABLE_STATE).exists() and read_sheet(path) is None:
-        raise InputError(f"{path} was not written by blastonb and would be replaced: choose another folder.")
-    refuse_foreign(out / REPORT_FILE, 'content="blastonb"')
-    refuse_foreign(out / PASSED_OVER_FILE, r"name\W+reason")
-    out.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as held:
-        try:
-            held.enter_context(filelock.FileLock(out / ".blastonb.lock", timeout=0))
-        except filelock.Timeout:
-            raise InputError(
-                f"Another run is writing to {out}: wait for it, or choose another folder."
-            ) from None
-        except OSError as error:
-            if error.errno not in (errno.ENOLCK, errno.EOPNOTSUPP, errno.ENOTSUP):
-                raise
-            print(printable(f"{out} cannot be locked, so start no other run there until this one ends."))
-        yield
-
-
+# %% ../../nbs/lib/batch/05_run.ipynb #passed-over
 def _list_passed_over(passed_over: Mapping[str, str], path: Path) -> list[str]:
     with suppress(PermissionError):  # it is open in Excel
         path.unlink(missing_ok=True)
@@ -186,7 +162,7 @@ def segment_files(
     options.match(found.images)
     with open_pool(workers, scheduler) as pool:
         pool.submit(job.check, found.images[0].path).result()  # before anything is written
-        with _only_writer(out):
+        with only_writer(out):
             table, said = _run(out, found, job, options, pool, best_planes)
             passed_over = _list_passed_over(found.passed_over, out / PASSED_OVER_FILE)
     if minutes_per_frame and "time" not in table.ours:

@@ -11,7 +11,6 @@ from copy import deepcopy
 
 import torch
 from torch import nn
-from torch.utils.flop_counter import FlopCounterMode
 
 # %% ../../nbs/lib/networks/00_layers.ipynb #units
 class Unit(nn.Sequential):
@@ -35,6 +34,9 @@ def count_parameters(model: nn.Module) -> int:
 
 def count_flop(model: nn.Module, size: int = 400, channels: int = 1) -> int:
     "The multiplications and additions in the convolutions, for one input of `size` × `size`."
+    # Imported only here: it loads Triton, which crashes a process that has a window open on Mesa.
+    from torch.utils.flop_counter import FlopCounterMode
+
     with FlopCounterMode(display=False) as counter, torch.no_grad():
         deepcopy(model).to("meta").eval()(torch.empty(1, channels, size, size, device="meta"))
     return counter.get_total_flops()
