@@ -10,11 +10,12 @@ figures: .venv/.package
 	BLASTONB_DATA= $(BIN)/blastonb reproduce --out figures
 	$(BIN)/python -c 'import pathlib, blastonb.tables.readme as r; p = pathlib.Path("README.md"); p.write_bytes(r.with_current_tables(p.read_bytes().decode()).encode())'
 
-## Everything that CI runs. Tests on the real images run when BLASTONB_DATA is set.
+## All that CI runs, but for the plug-in's tests. Tests on the real images run when BLASTONB_DATA is set.
 test: lint notebooks
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadgroup --ignore tests/test_napari.py
 
-## The plug-in's tests, which need a screen. Without one: xvfb-run make test-napari
+## The plug-in's tests, in a process of their own, since a window and training do not mix.
+## Without a screen: xvfb-run make test-napari
 test-napari: .venv/.napari
 	OMP_NUM_THREADS=1 $(BIN)/pytest tests/test_napari.py
 

@@ -31,7 +31,6 @@ from qtpy.QtGui import QDropEvent
 from qtpy.QtTest import QTest
 from qtpy.QtWidgets import QApplication, QPushButton, QRadioButton, QWidget
 
-pytestmark = pytest.mark.xdist_group("napari")
 PLANES = ["early/F0", "full/F-45", "full/F0", "hatching/F-45"]
 
 
