@@ -170,7 +170,7 @@ def _read_folder(pictures: Path, annotations: Path, problems: list[str]) -> list
             problems.append(f"{sample.name}: {error}")
     if not problems:
         absent = [k for k in COMPONENTS if not any(k in sample.labels for sample in samples)]
-        problems = [f"No image has any {CLASSES[k]} (class {k})." for k in absent]
+        problems += [f"No image has any {CLASSES[k]} (class {k})." for k in absent]
     for sample in samples:
         if fault := impossible(sample.labels):
             problems.append(f"{sample.name}: {fault}")
