@@ -161,7 +161,11 @@ def _segment(**options: Any) -> None:
     for reason in table.loc[table["status"] == "error", "reason"]:
         click.echo(f"Error: {reason}", err=True)
     ok, review, failed = ((table["status"] == status).sum() for status in ("ok", "review", "error"))
-    click.echo(f"{ok} ok, {review} to review, {failed} failed: see {options['out'] / REPORT_FILE}")
+    report = options["out"] / REPORT_FILE
+    if "overview" in table.attrs:
+        click.echo(f"{table.attrs['overview']} See {report}")
+    else:
+        click.echo(f"{ok} ok, {review} to review, {failed} failed: see {report}")
     if failed:
         raise SystemExit(1)
 
@@ -173,9 +177,7 @@ def _demo(ctx: click.Context, out: Path) -> None:
     "Segment the three real embryos that come with the package."
     from blastonb.photographs import CREDIT, NAMES, sample
 
-    click.echo(
-        f"Three embryos in seven focal planes each ({CREDIT}). Planes that are out of focus go to review."
-    )
+    click.echo(f"Three embryos in seven focal planes each ({CREDIT}).")
     ctx.invoke(_segment, inputs=sorted(sample().glob("*/")), out=out, names=NAMES)
 
 # %% ../nbs/lib/07_cli.ipynb #scores

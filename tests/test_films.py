@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 import tifffile
 from films import embryo, growing, write_images, write_video
+from PIL import Image
 from scipy.ndimage import gaussian_filter
 
 from blastonb import InputError, segment_files
@@ -142,7 +143,7 @@ def test_a_second_slide_does_not_join_the_first(count):
     write_images("B/WELL1/RUN{}.png", growing(count, seed=1))
     run("A", names="WELL{embryo}/RUN{time}.png")
     before = Path("out/curves.csv").read_bytes()
-    with pytest.raises(InputError, match="two embryos would share one curve"):
+    with pytest.raises(InputError, match="two embryos would be taken for one"):
         run("B")
     assert Path("out/curves.csv").read_bytes() == before
     run("B", names="{slide}/WELL{embryo}/RUN{time}.png")
@@ -165,8 +166,7 @@ def test_the_folder_remembers_each_embryos_scale():
 @pytest.mark.parametrize(("name", "codec", "first"), [("e.avi", "rawvideo", 0), ("e.mp4", "libx264", 1)])
 def test_a_frame_keeps_its_correction_and_note_in_a_new_export(name, codec, first):
     run(write_video(name, growing(3), codec)).assign(note=["a", "b", "c"]).to_csv("out/measurements.csv")
-    labels = read_label_map(path := Path("out/e_page002/labels.png"))
-    label_image(np.where(labels == ICM, BL, labels)).save(path)
+    correct("e_page002")
     run(name)
     for count in (4, 5):
         run(write_video(name, growing(count)[first:], codec, crf="23"))
@@ -175,6 +175,87 @@ def test_a_frame_keeps_its_correction_and_note_in_a_new_export(name, codec, firs
     assert list(curves.query("corrected").note) == ["b"] and len(read("measurements")) == 5
     run(write_video(name, growing(2, seed=1), codec))  # another embryo inherits nothing
     assert not read("curves").corrected.any() and read("curves").note.isna().all()
+
+
+def correct(folder):
+    labels = read_label_map(path := Path("out", folder, "labels.png"))
+    label_image(np.where(labels == ICM, BL, labels)).save(path)
+
+
+def held(pictures, copies=2):
+    return [picture for picture in pictures for _ in range(copies)]
+
+
+def test_a_held_picture_keeps_its_place_its_correction_and_its_note():
+    pictures = [embryo(0.8 + 0.03 * i, 0.8 if i in (3, 4) else 1) for i in range(6)]
+    table = run(write_video("e.mp4", held(pictures)))
+    table.assign(note=table.page.map({6: "a"})).to_csv("out/measurements.csv", index=False)
+    correct("e_page010")
+    for first in (0, 1):
+        run(write_video("e.mp4", held(pictures[first:]), crf="23"))
+        curves, found = read("curves"), read("embryos").iloc[0]
+        assert list(curves.time[curves.note == "a"]) == [3 - first]
+        assert list(curves.time[curves.corrected]) == [5 - first]
+        assert list(curves.time[curves.collapsed]) == [4 - first, 5 - first] and found.collapses == 1
+
+
+def test_a_jpeg_that_is_saved_again_is_one_observation():
+    Path("in").mkdir()
+    for name, fifth in [("again", embryo(0.86, 0.8)), ("other", embryo(0.88, 0.76))]:
+        pictures = [embryo(0.8), embryo(0.82), embryo(0.84), embryo(0.86, 0.8), fifth, embryo(0.9)]
+        for time, picture in enumerate(pictures, 1):
+            Image.fromarray(picture).save(f"in/{name}_t{time}.jpg", quality=95 - 2 * time)
+    run(names="{embryo}_t{time}.jpg")
+    assert list(read("embryos").collapses) == [0, 1]
+
+
+def test_a_new_export_under_another_name(capsys):
+    table = run(write_video("E1_monday.avi", growing(3), "mjpeg"), names="{embryo}_{}")
+    table.assign(note=["a", "b", "c"]).to_csv("out/measurements.csv", index=False)
+    correct("E1_monday_page002")
+    run(write_video("E1_tuesday.mp4", growing(4)[1:]))
+    curves = read("curves")
+    assert list(curves.note.fillna("")) == ["b", "c", ""] and list(curves.corrected) == [True, False, False]
+    run(write_video("E1_other.mp4", growing(2, seed=1)))
+    assert read("embryos").empty and "tells them apart" in capsys.readouterr().out
+
+
+def test_videos_of_one_name_in_two_folders(capsys):
+    empty_well = np.full((160, 160), 130, np.uint8)
+    run(write_video("A/W1.mp4", [*growing(3), empty_well]))
+    with pytest.raises(InputError, match="two embryos would be taken for one"):
+        run(write_video("B/W1.mp4", [*growing(2, seed=1), empty_well]))
+    run(write_video("shorter/W1.mp4", growing(2)))
+    assert list(read("curves").labels) == ["W1_page001/labels.png", "W1_page002/labels.png"]
+    run(["shorter/W1.mp4", "B/W1.mp4"])
+    assert "Two files named W1.mp4" in capsys.readouterr().out
+
+
+def test_a_shorter_export_of_a_video_for_each_plane():
+    for count in (3, 2):
+        for plane in (0, 1):
+            write_video(
+                f"in/E_F{plane}.mp4", [gaussian_filter(one, plane) for one in growing(6)[::2][:count]]
+            )
+        run(names="{embryo}_F{plane}.mp4", best_planes=True)
+        assert list(read("curves").plane) == [0] * count
+
+
+def test_two_paces_in_one_film_are_no_clock():
+    for folder, times, minutes in [("in", [1, 2], 30), ("later", [3, 4], 15)]:
+        write_images(f"{folder}/E_t{{}}.png", [growing(4)[time - 1] for time in times], times)
+        run(folder, names=NAMES, minutes_per_frame=minutes)
+    found = read("embryos").iloc[0]
+    assert found.expansion_rate_px_per_frame == pytest.approx(
+        0.03 * found.largest_diameter_px / 0.76, rel=0.15
+    )
+
+
+def test_an_ome_recording_that_was_stopped_early():
+    write_ome("e.ome.tif", growing(2), Plane={"DeltaT": [6e8, 12e8], "DeltaTUnit": ["µs", "µs"]})
+    description = tifffile.tiffcomment("e.ome.tif").replace('SizeT="2"', 'SizeT="5"')
+    tifffile.tiffcomment("e.ome.tif", description.encode())
+    assert list(run("e.ome.tif").hours * 6) == pytest.approx([1, 2], abs=1e-4)
 
 
 def write_stacks(sharpest):
@@ -195,6 +276,19 @@ def test_only_the_best_planes(cli, monkeypatch):
     assert len(list(Path("out").glob("*/"))) == 4
     best = read("curves")
     assert len(run(["in", "in.tif"])) == len(seen) == 16 and read("curves").equals(best)
+
+
+def test_best_planes_when_a_plane_is_damaged_or_gone():
+    write_stacks([0])
+    best, last = Path("in/E_t1_F1.png"), Path("in/E_t1_F4.png")
+    last.write_bytes(last.read_bytes()[:1000])
+    for _ in range(2):
+        table = run(names="{embryo}_t{time}_F{plane}.png", best_planes=True)
+        assert list(table.plane) == [1, 4] and table.status[1] == "error"
+    last.unlink()
+    run(best_planes=True)
+    best.unlink()
+    assert list(run(best_planes=True).plane) == [1, 2] and list(read("curves").plane) == [1]
 
 
 def test_best_planes_of_two_slides_are_not_one_stack(capsys):

@@ -10,6 +10,8 @@ from PIL import Image
 
 from blastonb import InputError
 from blastonb.io.images import open_frames, read_image
+from blastonb.io.names import Position
+from blastonb.io.repeats import with_repeats
 
 KINDS = [
     ("a.mp4", "libx264", {"bf": "2", "g": "4"}),
@@ -49,6 +51,28 @@ def test_dropped_frames_leave_a_gap(name, codec, first):
     with open_frames(write_video(name, [growing(10)[time - 1] for time in times], codec, times)) as frames:
         assert [frame.position["time"] for frame in frames] == times
         assert [which(frame, growing(10)) for frame in frames] == times
+
+
+@pytest.mark.parametrize(("name", "codec", "options"), KINDS)
+def test_a_gap_stays_in_its_place_when_pictures_are_stored_out_of_order(name, codec, options):
+    times = [1, 2, 3, 7, 8, 9, 10]
+    path = write_video(name, [growing(10)[time - 1] for time in times], codec, times, **options)
+    with open_frames(path) as frames:
+        assert [frame.position["time"] for frame in frames] == times
+
+
+def test_a_frame_rate_that_changes():
+    stamps = np.cumsum([1] + [3] * 9 + [2] * 9)
+    with open_frames(write_video("a.mp4", [embryo()] * 19, times=stamps.tolist())) as frames:
+        steps = np.diff([frame.position["time"] for frame in frames])
+    assert steps / steps[0] == pytest.approx(np.diff(stamps) / 3, abs=0.01)
+
+
+def test_pictures_that_are_held_for_many_frames():
+    path = write_video("a.mp4", [one for one in growing(6) for _ in range(20)], crf="28", g="5")
+    with open_frames(path) as frames:
+        positions = with_repeats(frames, [Position("e", frame.position["time"]) for frame in frames])
+    assert [one.time for one in positions] == [time for time in range(1, 7) for _ in range(20)]
 
 
 @pytest.mark.parametrize("packet", [2, 4, 5])

@@ -114,7 +114,11 @@ class Queue:
         except self.pool.lost:
             names = [task.request.name for task in tasks]
             answers = [f"Every worker that tried {name} died, perhaps for lack of memory." for name in names]
-        for task, answer in zip(tasks, answers, strict=True):
+        outcomes = list(zip(tasks, answers, strict=True))
+        unfinished = {task.stack for task, answer in outcomes if isinstance(answer, str)}
+        for task, answer in outcomes:
+            if task.stack in unfinished:  # the next run must choose again
+                task = task._replace(stack="")
             if isinstance(answer, str):
                 self.fail(task.result.receipt, answer)
             else:

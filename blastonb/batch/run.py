@@ -19,7 +19,7 @@ from ..analysis.measure import Scale
 from .options import Options
 from .queue import Queue, Task, is_due
 from .stacks import hand_out_best_planes
-from .summary import summarise
+from .summary import Summary, summarise
 from .work import Job, Request, costs_one_row, job_for
 from ..files import PathLike, file_digest, printable, write_file
 from ..io.discovery import Found, ImageFile, find_images
@@ -67,7 +67,7 @@ def _work_through(
             try:
                 frames = opened.enter_context(open_frames(image.path))
             finally:  # a file that cannot be opened still takes its name from earlier results
-                results = folder.claim(image.name, sha, frames, options.fields_of(image))
+                results = folder.claim(image, sha, frames, options.fields_of(image))
             bar.total += len(frames) - 1
             copies = frames[0].smaller_copies
             if copies:
@@ -85,7 +85,8 @@ def _work_through(
             else:
                 queue.tick()
         queue.hand_out(due)
-    hand_out_best_planes(planes, queue)
+    if planes:
+        hand_out_best_planes(planes, folder.results, queue)
     queue.finish()
 
 # %% ../../nbs/lib/batch/05_run.ipynb #run
@@ -95,7 +96,7 @@ ROWS_PER_SECOND = 250  # a guess at the first pause, before a write has been tim
 
 def _run(
     out: Path, found: Found, job: Job, options: Options, pool: Pool, best_planes: bool
-) -> tuple[Table, list[str]]:
+) -> tuple[Table, Summary]:
     "The table, and what the user should be told."
     folder = ResultsFolder(out, found.images)
     folder.refuse_mixing(found.images, options.fields_of)
@@ -103,7 +104,7 @@ def _run(
     file = TableFile(out, result_rows(folder.results), options.unit)
     next_write = time.monotonic() + max(MIN_PAUSE, len(folder.results) / ROWS_PER_SECOND)
 
-    def write() -> tuple[Table, list[str]]:
+    def write() -> tuple[Table, Summary]:
         table = file.write([*result_rows(folder.results), *queue.errors])
         return table, summarise(table, out, file.written_to.name, options.cautions(), file.messages)
 
@@ -121,8 +122,8 @@ def _run(
         try:
             _work_through(found, folder, options, queue, bar, best_planes)
         finally:
-            table, said = write()
-    return table, [*file.messages.values(), *said]
+            table, summary = write()
+    return table, summary._replace(said=[*file.messages.values(), *summary.said])
 
 # %% ../../nbs/lib/batch/05_run.ipynb #passed-over
 def _list_passed_over(passed_over: Mapping[str, str], path: Path) -> list[str]:
@@ -163,7 +164,7 @@ def segment_files(
     with open_pool(workers, scheduler) as pool:
         pool.submit(job.check, found.images[0].path).result()  # before anything is written
         with only_writer(out):
-            table, said = _run(out, found, job, options, pool, best_planes)
+            table, (said, overview) = _run(out, found, job, options, pool, best_planes)
             passed_over = _list_passed_over(found.passed_over, out / PASSED_OVER_FILE)
     if minutes_per_frame and "time" not in table.ours:
         said.append("No image has a time, so the minutes per frame were not used.")
@@ -172,4 +173,6 @@ def segment_files(
     for message in [*passed_over, *said]:
         print(printable(message))
     table.cells.attrs["passed_over"] = found.passed_over  # for the caller; nothing of ours reads it
+    if overview:
+        table.cells.attrs["overview"] = overview
     return table.cells

@@ -9,10 +9,12 @@ __all__ = ['hand_out_best_planes']
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from .queue import Queue, Task
 from ..io.names import folded
+from ..results.result import Result
 
 # %% ../../nbs/lib/batch/04_stacks.ipynb #stacks
 def _plane(task: Task) -> float:
@@ -51,8 +53,22 @@ def _work_on(stack: list[Task]) -> list[list[Task]]:
     return [to_choose]
 
 
-def hand_out_best_planes(planes: list[Task], queue: Queue) -> None:
-    "Start the work on all frames that have a plane."
+def _join_other_planes(planes: list[Task], results: Iterable[Result]) -> None:
+    "A plane that was chosen earlier, and that its stack now lacks, is one more plane of that stack."
+    given = defaultdict(set)
+    for task in planes:
+        at = task.result.receipt.position
+        given[folded(at.whose), at.time].add(at.plane)
+    for result in results:
+        at = result.receipt.position
+        now = given.get((folded(at.whose), at.time))
+        if now and at.plane not in now:
+            result.update(replace(result.receipt, stack=""))
+
+
+def hand_out_best_planes(planes: list[Task], results: Iterable[Result], queue: Queue) -> None:
+    "Start the work on all frames that have a plane. `results` are all those in the folder."
+    _join_other_planes(planes, results)
     by_files: dict[frozenset[Path], list[list[Task]]] = defaultdict(list)
     for stack in _stacks_of(planes):
         for work in _work_on(stack):

@@ -61,7 +61,7 @@ class Frame:
     "One picture of an open file."
 
     decoder: Callable[[], Decoded]
-    position: Mapping[str, int | str] = field(default_factory=dict)  # any time, plane and channel
+    position: Mapping[str, float | str] = field(default_factory=dict)  # any time, plane and channel
     um_per_px: tuple[float, float] | None = None  # the file's own calibration
     minutes: float | None = None  # from one time to the next, if the file says so
     hours: float | None = None  # when it was taken, if the file says so

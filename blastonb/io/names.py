@@ -134,7 +134,7 @@ class Position:
         return self.embryo, self.channel, *sorted(self.others.items())
 
 
-def _declared(frame: Frame, fields: Fields, is_film: bool) -> dict[str, int | str]:
+def _declared(frame: Frame, fields: Fields, is_film: bool) -> dict[str, float | str]:
     "What a file says about a frame, or must mean."
     declared = dict(frame.position)
     if frame.page is None or "time" in declared:

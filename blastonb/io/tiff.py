@@ -92,10 +92,11 @@ def _pixel_size(
     return (y, x) if key.tags.valueof("Orientation", 1) > 4 else (x, y)
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #clock
-_MINUTES = {"ms": 1 / 60_000, "msec": 1 / 60_000, "d": 1440.0}
+_MINUTES = {"ns": 1 / 60e9, "µs": 1 / 60e6, "ms": 1 / 60e3, "msec": 1 / 60e3}
 _MINUTES |= dict.fromkeys(["s", "sec", "second", "seconds"], 1 / 60)
 _MINUTES |= dict.fromkeys(["min", "minute", "minutes"], 1.0)
 _MINUTES |= dict.fromkeys(["h", "hr", "hrs", "hour", "hours"], 60.0)
+_MINUTES |= dict.fromkeys(["d", "day", "days"], 1440.0)
 
 
 def _in_minutes(number: object, unit: object) -> float:
@@ -115,23 +116,24 @@ def _interval(tiff: tifffile.TiffFile, ome: Element | None) -> float | None:
     return minutes if 0 < minutes < math.inf else None
 
 
-def _moments(ome: Element | None) -> dict[object, tuple[int, float]]:
-    "The time and the hours for each count along T, if the file has a rising moment for every one."
+def _moments(ome: Element | None, counts: set[object]) -> dict[object, tuple[int, float]]:
+    "The time and the hours for each of these counts along T, if the file has a rising moment for every one."
     if ome is None:
         return {}
     first: dict[int, float] = {}
     for plane in ome.findall("{*}Plane"):
         count, minutes = (
-            int(plane.get("TheT", 0)),
+            int(plane.get("TheT", 0)) + 1,
             _in_minutes(plane.get("DeltaT"), plane.get("DeltaTUnit", "s")),
         )
-        if math.isfinite(minutes):
+        if count in counts and math.isfinite(minutes):
             first[count] = min(minutes, first.get(count, math.inf))
     stamps = [first[count] for count in sorted(first)]
-    if len(stamps) != int(ome.get("SizeT", 1)) or any(one >= later for one, later in pairwise(stamps)):
+    if not stamps or len(stamps) != len(counts) or any(one >= later for one, later in pairwise(stamps)):
         return {}
     hours = [minutes / 60 for minutes in stamps]
-    return dict(enumerate(zip(times_of(stamps), hours, strict=True), 1))
+    times = times_of(stamps, first=min(first))
+    return dict(zip(sorted(first), zip(times, hours, strict=True), strict=True))
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #series
 _POSITIONS = {"T": "time", "Z": "plane", "C": "channel", "R": "site", "P": "site"}
@@ -162,7 +164,7 @@ def _series_frames(
     tiff: tifffile.TiffFile, series: tifffile.TiffPageSeries, ome: Element | None, name: str
 ) -> Iterator[tuple[int, Frame]]:
     "Each frame of a series, after the place of its page in the file."
-    key, positions, moments = series.keyframe, _positions(series, ome), _moments(ome)
+    key, positions = series.keyframe, _positions(series, ome)
     alike = partial(
         Frame,
         um_per_px=_pixel_size(tiff, key, ome),
@@ -175,14 +177,19 @@ def _series_frames(
     pages = series.size // key.size
     if not series.is_truncated:
         pages = min(pages, len(series))
+    present = []
     for number, within in product(range(pages), range(per_page)):
-        position, hours = next(positions, {}), None
-        if position.get("time") in moments:
+        position, page = next(positions, {}), key if series.is_truncated else series[number]
+        if page is not None:  # a frame was dropped, or the recording was stopped early
+            present.append((page, partial(_decode, series, number, within), position))
+    moments = _moments(ome, {position.get("time") for _, _, position in present})
+    for page, decoder, position in present:
+        hours = None
+        if moments:
             position["time"], hours = moments[position["time"]]
         site = f"{name} {position.pop('site', '')}".strip()
-        frame = alike(partial(_decode, series, number, within), position, hours=hours, series=site)
-        page = key if series.is_truncated else series[number]
-        if page is not None and page.parent is tiff:  # an OME series may go on in other files
+        if page.parent is tiff:  # an OME series may go on in other files
+            frame = alike(decoder, position, hours=hours, series=site)
             yield (page.index if series.kind == "generic" else 0), frame
 
 # %% ../../nbs/lib/io/02_tiff.ipynb #frames

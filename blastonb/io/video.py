@@ -8,7 +8,7 @@ __all__ = ['Placed', 'video_kind', 'video_frames']
 # %% ../../nbs/lib/io/11_video.ipynb #imports
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import chain, islice, takewhile
@@ -85,15 +85,22 @@ def _packets_of(container: Any) -> list[_Packet]:
     return packets
 
 
-def _times(packets: list[_Packet], kind: str) -> list[int]:
-    "The times of the pictures that are shown. The timestamp 0 is time 1."
-    if kind == "avi":
-        stamps = [packet.stored for packet in packets]
-    else:
-        stamps = sorted(packet.stamp for packet in packets if packet.is_shown)
-    starts_late = len(stamps) > 1 and packets[0].stored != 0  # or its first stamp is only the decoder's delay
-    missed = max(0, round(stamps[0] / usual_step(stamps))) if starts_late else 0
-    return times_of(stamps, first=1 + missed)
+def _stamps(packets: list[_Packet], kind: str, delay: int) -> list[float]:
+    "When each picture is shown. An AVI says only when it is decoded, which is `delay` packets earlier."
+    if kind != "avi":
+        return sorted(packet.stamp for packet in packets if packet.is_shown)
+    stored = [packet.stored for packet in packets]
+    steps = [*np.diff(stored), *[usual_step(stored)] * delay]
+    return np.cumsum([stored[0], *steps[delay:]]).tolist()
+
+
+def _times(stamps: list[float], starts_late: bool) -> Sequence[float]:
+    "The timestamp 0 is time 1. Times are whole, unless the frame rate varies too much for that."
+    step = usual_step(stamps)
+    missed = max(0, round(stamps[0] / step)) if starts_late else 0
+    whole = times_of(stamps, first=1 + missed)
+    exact = whole[0] + (np.array(stamps) - stamps[0]) / step
+    return whole if np.abs(exact - whole).max() <= 1 else exact.round(3).tolist()
 
 # %% ../../nbs/lib/io/11_video.ipynb #decoding
 Placed = Iterator[tuple[int, Any]]  # packets or pictures, each after its place
@@ -186,12 +193,15 @@ def video_frames(file: IO[bytes], kind: str, keep_open: ExitStack) -> list[Frame
         packets = _packets_of(container)
         reader = _Reader(file, kind, packets, stream)
         height, width, promised = stream.height, round(stream.width * reader.stretch), stream.frames
+        delay = stream.codec_context.reorder_depth
     keep_open.callback(reader.opened.close)
     check_size(height, width)
     shown = sorted(place for place, packet in zip(reader.places, packets, strict=True) if packet.is_shown)
     if not (shown and _is_whole(file, kind, len(packets), promised)):
         raise InputError("the file is truncated")
+    starts_late = len(shown) > 1 and packets[0].stored != 0  # or its first stamp is only the decoder's delay
+    times = _times(_stamps(packets, kind, delay), starts_late)
     return [
         Frame(partial(reader.decode, place, page), {"time": time}, pixels=height * width)
-        for page, (place, time) in enumerate(zip(shown, _times(packets, kind), strict=True), 1)
+        for page, (place, time) in enumerate(zip(shown, times, strict=True), 1)
     ]

@@ -32,8 +32,11 @@ def _identity(row: Row, fields: Sequence[str]) -> Identity:
 def _counted(table: Table) -> Frames:
     "The current rows that belong to an embryo, with each frame once."
     frames, seen = {}, set()
-    corrected_first = sorted(enumerate(table.rows), key=lambda pair: not pair[1].corrected)
-    for i, row in corrected_first:
+    has_notes = table.cells.drop(columns=table.ours).notna().any(axis=1).tolist()
+    yours_first = sorted(
+        enumerate(table.rows), key=lambda pair: (not pair[1].corrected, not has_notes[pair[0]])
+    )
+    for i, row in yours_first:
         at = row.position
         picture = (row.key.sha256, at.repeats or row.key.page, at.whose, at.time, at.hours, at.plane)
         seen_before = row.labels and picture in seen
@@ -75,13 +78,15 @@ def _clash(frames: Frames) -> list[Row]:
 
 def _clash_message(count: int, example: list[Row]) -> str:
     first, second = (as_text(row.key.name) for row in example)
-    if first == second:  # a stack or a video
-        which, advice = f"The pages of {first}", "take the field out that its pages count"
-    else:
-        which, advice = f"{first} and {second}", "add a field that tells them apart"
+    if first != second:
+        which, advice = f"{first} and {second}", "in the pattern, add a field that tells them apart"
+    elif example[0].key.sha256 != example[1].key.sha256:
+        which, advice = f"Two files named {first}", "give the folder above both"
+    else:  # a stack or a video
+        which, advice = f"The pages of {first}", "in the pattern, take the field out that its pages count"
     return (
         f"Embryos without a curve or a row of their own: {count}. "
-        f"{which} have the same embryo, plane and time: in the pattern, {advice}."
+        f"{which} have the same embryo, plane and time: {advice}."
     )
 
 # %% ../../nbs/lib/results/09_embryos.ipynb #planes

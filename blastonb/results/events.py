@@ -26,6 +26,7 @@ from blastonb.analysis.events import (
     longest_pause,
     stretches,
 )
+from .repeats import show_new_pictures
 from .rows import Row
 from .table import DECIMALS
 
@@ -92,11 +93,10 @@ def _has_outline(row: Row) -> bool:
 def _observations(rows: Sequence[Row]) -> list[Row]:
     "The rows, without those that only repeat the picture before them."
     kept: list[Row] = []
-    for row in rows:
-        same_again = kept and row.picture and row.picture == kept[-1].picture
-        if not (same_again or row.position.repeats):
+    for row, is_new in zip(rows, show_new_pictures(rows), strict=True):
+        if is_new:
             kept.append(row)
-        elif kept and row.corrected and not kept[-1].corrected:
+        elif row.corrected and not kept[-1].corrected:
             kept[-1] = replace(row, position=kept[-1].position)
     return kept
 
@@ -197,7 +197,8 @@ def events_of(curve: Sequence[Row]) -> Events:
     timed = [row for row in curve if row.position.time is not None]
     if not timed:
         return Events("Its images have no times, so there are no events.")
-    clock: Clock = "h" if all(row.position.hours is not None for row in timed) else "frame"
+    one_pace = len({row.minutes for row in timed if row.labels}) <= 1
+    clock: Clock = "h" if one_pace and all(row.position.hours is not None for row in timed) else "frame"
     measured = [row for row in timed if row.labels] or timed
     size: Size = "um" if all(row.scale for row in measured) else "px"
     pause = longest_pause(np.array([time_of(row, clock) for row in timed]), in_hours=clock == "h")

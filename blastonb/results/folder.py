@@ -6,6 +6,8 @@
 __all__ = ['ResultsFolder']
 
 # %% ../../nbs/lib/results/04_folder.ipynb #imports
+import os
+import zlib
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -16,7 +18,7 @@ from ..io.discovery import ImageFile
 from ..io.frames import Frame, page_stem
 from ..io.layout import TOP_FILES
 from ..io.names import Fields, composed, folded
-from .exports import refuse_another_embryo, same_pictures
+from .exports import is_another_film, refuse_another_embryo, same_pictures
 from .reading import stored_in
 from .receipts import ImageKey, Receipt, write_receipt
 from .result import Result, refresh
@@ -62,6 +64,15 @@ def _is_set_apart(result: Result, fields: Fields) -> bool:
     return bool(fields and result.receipt.fields and fields != result.receipt.fields)
 
 
+def _spelled(fields: Fields) -> str:
+    return folded(sorted(fields.items()))
+
+
+def _origin(image: ImageFile) -> int:
+    "A number that tells a file's folder from others, and does not give its path away."
+    return zlib.crc32(os.fsencode(image.path.parent))
+
+
 class ResultsFolder:
     "The results in `out`, with places for those of the `images`."
 
@@ -76,6 +87,12 @@ class ResultsFolder:
             self._taken.update(map(folded, [subfolder, *subfolder.parents]))
         for result in sorted(_scan(out), key=_precedence):
             self._add(result)
+        given = {composed(image.name) for image in images}
+        self._absent: dict[str, list[Result]] = defaultdict(list)  # of other files, by their fields
+        for result in self.results:
+            receipt = result.receipt
+            if receipt.current and "embryo" in receipt.fields and composed(receipt.name) not in given:
+                self._absent[_spelled(receipt.fields)].append(result)
 
     def _add(self, result: Result) -> None:
         self._taken.add(folded(result.place))
@@ -89,35 +106,51 @@ class ResultsFolder:
             result.is_copy = True
             self.results.append(result)
 
-    def _new_result(self, name: PurePosixPath, page: int | None, sha: str) -> Result:
+    def _new_result(self, name: PurePosixPath, page: int | None, sha: str, origin: int | None) -> Result:
         places = _places(name, page, shares_stem=self._stems[folded(_stem(name))] > 1)
         place = next(p for p in places if folded(p) not in self._taken and _is_free(self.out / p))
-        return Result(self.out / place, place, Receipt(str(name), page, sha, folder=place))
+        return Result(self.out / place, place, Receipt(str(name), page, sha, origin=origin, folder=place))
 
-    def _take_over(self, result: Result, key: ImageKey) -> None:
-        receipt, known = result.receipt, self._by_name[key.name]
-        known[key] = known.pop(receipt.key._replace(name=key.name))
+    def _take_over(self, result: Result, key: ImageKey, origin: int | None) -> None:
+        receipt, name = result.receipt, composed(result.receipt.name)
+        self._by_name[key.name][key] = self._by_name[name].pop(receipt.key._replace(name=name))
         first_key = receipt.first_key or receipt.key
         outdated = replace(receipt.made, version="")  # its pixels may differ a little
-        result.update(replace(receipt, page=key.page, sha256=key.sha256, first_key=first_key, made=outdated))
+        moved = replace(receipt, name=key.name, page=key.page, sha256=key.sha256, origin=origin)
+        result.update(replace(moved, first_key=first_key, made=outdated))
 
-    def claim(self, name: PurePosixPath, sha: str, frames: Sequence[Frame], fields: Fields) -> list[Result]:
+    def _under_other_names(self, frames: Sequence[Frame], sha: str, fields: Fields) -> list[Result]:
+        "The results of an earlier export of these frames, which a pattern puts in the same place."
+        absent = self._absent.get(_spelled(fields), [])
+        results = [
+            one for one in absent if one.receipt.sha256 != sha and one.receipt.key not in self._claimed
+        ]
+        return results if frames and results and not is_another_film(frames, results) else []
+
+    def claim(self, image: ImageFile, sha: str, frames: Sequence[Frame], fields: Fields) -> list[Result]:
         """The result for each frame of a file, old or new.
 
         Other results under its name are no longer current, unless a pattern's `fields` set them apart.
         """
-        known = self._by_name[composed(name)]
-        keys = {frame.page: ImageKey(composed(name), frame.page, sha) for frame in frames}
+        name = composed(image.name)
+        origin = _origin(image) if len(frames) > 1 else None
+        known = self._by_name[name]
+        keys = {frame.page: ImageKey(name, frame.page, sha) for frame in frames}
         self._claimed.update(keys.values())
         earlier = [
             one for key, one in known.items() if key not in self._claimed and not _is_set_apart(one, fields)
         ]
         unknown = [frame for frame in frames if keys[frame.page] not in known]
-        for frame, result in same_pictures(unknown, [one for one in earlier if one.has_labels]):
-            self._take_over(result, keys[frame.page])
+        renamed = self._under_other_names(unknown, sha, fields)
+        pairs = same_pictures(unknown, [one for one in earlier + renamed if one.has_labels])
+        for frame, result in pairs:
+            self._take_over(result, keys[frame.page], origin)
+        for result in renamed:
+            if pairs and result.receipt.key not in self._claimed:
+                result.set_current(False)
         for key in keys.values():
             if key not in known:
-                self._add(self._new_result(name, key.page, sha))
+                self._add(self._new_result(image.name, key.page, sha, origin))
         for key, result in known.items():
             if key in self._claimed:
                 result.set_current(True)
@@ -126,18 +159,17 @@ class ResultsFolder:
         return [known[key] for key in keys.values()]
 
     def refuse_mixing(self, images: Sequence[ImageFile], fields_of: Callable[[ImageFile], Fields]) -> None:
-        "Raise if the images would put another embryo into a film that lies in several files."
+        "Raise if another embryo would replace a film that lies in several files, or lay in another folder."
         named = defaultdict(list)
         for image in images:
             named[composed(image.name)].append(image)
-        films: dict[object, dict[str, Result]] = defaultdict(dict)  # one result for each of its files
+        films: dict[object, dict[str, list[Result]]] = defaultdict(lambda: defaultdict(list))  # by file
         for result in self.results:
             if result.receipt.current and result.receipt.position.embryo is not None:
-                films[result.receipt.position.whose][composed(result.receipt.name)] = result
+                films[folded(result.receipt.position.whose)][composed(result.receipt.name)].append(result)
         for film in films.values():
-            pairs = [(image, result) for name, result in film.items() for image in named[name]]
-            namesakes = [
-                (image, result) for image, result in pairs if not _is_set_apart(result, fields_of(image))
-            ]
-            if namesakes and len(film) > 1:
+            pairs = [(image, results) for name, results in film.items() for image in named[name]]
+            namesakes = [(image, own) for image, own in pairs if not _is_set_apart(own[0], fields_of(image))]
+            moved = any(own[0].receipt.origin not in (None, _origin(image)) for image, own in namesakes)
+            if namesakes and (len(film) > 1 or moved):
                 refuse_another_embryo(namesakes)

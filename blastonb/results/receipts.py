@@ -78,6 +78,7 @@ class Receipt:
     position: Position = field(default_factory=Position)
     first_key: ImageKey | None = None  # by which its notes are known, if its film has been exported again
     stack: str = ""  # a digest of the focal stack in which the best plane was looked for
+    origin: int | None = None  # a checksum of the place where its file lay, if that has several frames
 
     # The labels.
     made: Maker = Maker()

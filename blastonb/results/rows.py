@@ -10,6 +10,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal
 
 from ..analysis.checks import Check, doubtful_parts
@@ -44,6 +45,7 @@ class Row:
     minutes: float | None = None  # between frames, if a run was given them
     first_key: ImageKey | None = None  # by which its notes are known, if that is not `key`
     stack: str = ""  # a digest of the focal stack in which the best plane was looked for
+    folder: Path | None = None  # its result's
 
     @property
     def status(self) -> Literal["ok", "review", "error"]:
@@ -116,6 +118,7 @@ def _row(result: Result, findings: Findings) -> Row:
         minutes=receipt.minutes,
         first_key=receipt.first_key,
         stack=receipt.stack,
+        folder=result.folder,
     )
 
 

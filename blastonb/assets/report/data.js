@@ -16,13 +16,7 @@ function link(row, file) {
 
 const doubtfulParts = row => cell(row, "doubtful")?.match(/\w+/g) ?? [];
 const isDoubtful = (row, quantity) => doubtfulParts(row).includes(quantity.part);
-
-function verdictOf(row) {
-  const status = cell(row, "status");
-  if (status !== "review") return status;
-  if (cell(row, "doubtful")) return "look";
-  return cell(row, "stage") === "no cavity" ? "earlier" : "other";
-}
+const verdictOf = row => data.verdicts[row];
 
 // ---- Embryos. `frames` are all the rows of one, and `curve` has the best plane of each time.
 

@@ -53,7 +53,7 @@ function sliderOf(embryo, picture) {
 function filmCard(embryo) {
   const { film } = embryo;
   const picture = previewOf(embryo.portrait, make("small"));
-  const about = `${counted(embryo.curve.length, "frame")}, from ${momentOf(film[0])} to ${momentOf(film.at(-1))}: ${tally(embryo.curve)}`;
+  const about = `${counted(embryo.curve.length, "frame")}, from ${momentOf(film[0])} to ${momentOf(film.at(-1))}: ${embryo.tally}`;
   const playFilm = () => {
     openRow(film[0]);
     play();

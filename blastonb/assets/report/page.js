@@ -48,19 +48,10 @@ function draw() {
   drawn = state;
 }
 
-function summary() {
-  const images = counted(rows.length, "image");
-  const contents = data.embryos.length ? `${counted(data.embryos.length, "embryo")}, ${images}` : images;
-  if (!hasStacks) return rows.length ? `${contents}: ${tally(rows)}.` : `${contents}.`;
-  const otherFailures = rows.filter(row => !isPooled(row) && cell(row, "status") === "error");
-  const ofOthers = otherFailures.length ? ` Of the others: ${tally(otherFailures)}.` : "";
-  return `${contents}. Of the best planes: ${tally(rows.filter(isPooled))}.${ofOthers}`;
-}
-
 function drawHeading() {
   const { models, scales } = data.made;
   const links = data.files.map(name => make("a", { href: encodeURIComponent(name) }, name));
-  $("#summary").textContent = summary();
+  $("#summary").textContent = data.overview;
   if (models.length) $("#made").textContent = `Model: ${models.join(", ")}. Scale: ${scales.join(", ")}.`;
   $("#files").append("Files: ", ...links.flatMap((node, i) => i ? [", ", node] : [node]), ".");
   $("#cautions").append(...data.cautions.map(text => make("p", {}, text)));

@@ -8,7 +8,6 @@ const COLUMN_TITLES = new Map([
   ["expansion_probability", "Its probability"],
   ["te_grade", "TE grade"],
 ]);
-const TALLY_WORDS = { ok: "ok", earlier: "at an earlier stage", other: "at another stage", look: "to look at", error: "failed" };
 
 const rounded = (value, decimals) => String(Number(value.toFixed(decimals)));
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
@@ -51,12 +50,4 @@ function verdictInWords(row) {
   const parts = doubtfulParts(row).map(part => PART_NAMES[part]);
   const everything = parts.length === Object.keys(PART_NAMES).length;
   return `Needs a look: ${everything ? "all parts" : parts.join(", ")}`;
-}
-
-// Such as "3 ok, 20 at an earlier stage, 1 to look at".
-function tally(some) {
-  const counts = {};
-  for (const verdict of some.map(verdictOf)) counts[verdict] = (counts[verdict] ?? 0) + 1;
-  const present = Object.keys(TALLY_WORDS).filter(verdict => verdict in counts);
-  return present.map(verdict => `${counts[verdict].toLocaleString("en")} ${TALLY_WORDS[verdict]}`).join(", ");
 }
