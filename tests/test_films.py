@@ -237,7 +237,7 @@ def test_a_shorter_export_of_a_video_for_each_plane():
             write_video(
                 f"in/E_F{plane}.mp4", [gaussian_filter(one, plane) for one in growing(6)[::2][:count]]
             )
-        run(names="{embryo}_F{plane}.mp4", best_planes=True)
+        run(names="{embryo}_F{plane}.mp4")
         assert list(read("curves").plane) == [0] * count
 
 

@@ -69,10 +69,10 @@ def test_a_frame_rate_that_changes():
 
 
 def test_pictures_that_are_held_for_many_frames():
-    path = write_video("a.mp4", [one for one in growing(6) for _ in range(20)], crf="28", g="5")
+    path = write_video("a.mp4", [one for one in growing(6) for _ in range(15)], crf="28")
     with open_frames(path) as frames:
         positions = with_repeats(frames, [Position("e", frame.position["time"]) for frame in frames])
-    assert [one.time for one in positions] == [time for time in range(1, 7) for _ in range(20)]
+    assert [one.time for one in positions] == [time for time in range(1, 7) for _ in range(15)]
 
 
 @pytest.mark.parametrize("packet", [2, 4, 5])

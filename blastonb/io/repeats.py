@@ -57,7 +57,7 @@ def _changes(frames: Sequence[Frame]) -> tuple[np.ndarray, bool]:
 
 def _moves_in_steps(changes: np.ndarray) -> bool:
     "Whether the changes that cannot be noise come at even intervals."
-    steps = np.diff(np.flatnonzero(changes > MAX_NOISE))
+    steps = np.diff(np.flatnonzero(np.isfinite(changes) & (changes > MAX_NOISE)))
     return len(steps) >= MIN_HELD and bool(np.mean(np.abs(steps - np.median(steps)) <= 1) > 0.7)
 
 
@@ -65,8 +65,9 @@ def are_new(changes: np.ndarray, lossy: bool) -> np.ndarray:
     "Whether each frame shows another picture, from how much it differs from the one before."
     visible = changes[np.isfinite(changes) & (changes > 1)]
     clear = visible[visible > MAX_NOISE / 2]
-    too_still_to_tell = len(clear) <= len(visible) / 4 and not _moves_in_steps(changes)
-    if too_still_to_tell or not clear.size:
+    if _moves_in_steps(changes):  # what lies between the steps says nothing about the usual change
+        clear = visible[visible > MAX_NOISE]
+    elif len(clear) <= len(visible) / 4:  # it changes too little to tell
         return np.ones(len(changes), bool)
     usual = float(np.median(clear))
     return changes > (min(MAX_NOISE, SHARE_OF_USUAL * usual) if lossy else 0)
