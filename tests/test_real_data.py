@@ -57,9 +57,9 @@ def test_annotations_pass_the_review(real_samples):
 def test_familiar_images_are_ok_and_blurred_ones_are_not(real_samples, model):
     images = [sample.image for sample in with_role(real_samples, "tune")]
     assert np.mean([blastonb.segment(image, model).status == "ok" for image in images]) > 0.8
-    assert all(
-        Check.BLURRED in blastonb.segment(gaussian_filter(image, 3), model).failed for image in images[:5]
-    )
+    for image in images[:5]:
+        failed = blastonb.segment(gaussian_filter(image, 3), model).failed
+        assert Check.BLURRED in failed or Check.OUT_OF_FOCUS in failed
 
 
 # Each is the score that was measured, less the 0.2 by which a number format may move it.

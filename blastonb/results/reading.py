@@ -25,7 +25,10 @@ class Stored(NamedTuple):
 
 
 def is_results_folder(path: Path) -> bool:
-    return (path / TABLE_FILE).is_file() or (path / TABLE_STATE).is_file()
+    "Whether a folder has our table. The earliest ones are told from a user's own table by their receipts."
+    if (path / TABLE_STATE).is_file():
+        return True
+    return (path / TABLE_FILE).is_file() and any(path.rglob(RECEIPT))
 
 
 def stored_in(out: Path) -> Iterator[Stored]:
