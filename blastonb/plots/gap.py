@@ -81,6 +81,7 @@ def leads_figure(papers: Mapping[str, pd.DataFrame]) -> Figure:
 
 # %% ../../nbs/lib/plots/08_gap.ipynb #ladder
 def _climb(ax: Axes, rungs: pd.DataFrame) -> None:
+    ax.use_sticky_edges = False  # or the axis would end at a grey band
     noise = 2 * np.sqrt(2) * rungs["seed_deviation"].iloc[0]
     for row, rung in enumerate(rungs.to_dict("records")):
         colour = _OURS if rung["kept"] else _REPORTED
@@ -91,9 +92,8 @@ def _climb(ax: Axes, rungs: pd.DataFrame) -> None:
             ax.plot([before, rung["score"]], [row, row], color=colour, lw=2)
     rows = np.arange(len(rungs))
     ax.set(yticks=rows, yticklabels=rungs["label"], ylim=(len(rungs) - 0.4, -0.6))
-    effects = rungs["effect"].map(" ({:+.1f})".format, na_action="ignore").fillna("")
+    effects = rungs["effect"].map(" ({:+z.1f})".format, na_action="ignore").fillna("")
     ax.secondary_yaxis("right").set_yticks(rows, list(rungs["score"].map("{:.1f}".format) + effects))
-    ax.use_sticky_edges = False
 
 
 @style()
