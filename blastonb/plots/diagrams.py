@@ -113,22 +113,23 @@ def ecsnet_architecture(model: nn.Module, size: int = 400) -> Figure:
     )
     names = _numbered(base, "Base-")
     shrinking = _chain(c, base[:6], (x[1], 2.3), right, names[:6])
-    context = _chain(c, base[6:], (x[2], 3.45), right, names[6:])
+    column = 5 - len(base[6:])  # so that the last of these layers stands beside their result
+    context = _chain(c, base[6:], (x[column], 3.45), right, names[6:])
     c.arrow(image, stem)
     c.arrow(stem, shrinking[0])
     c.arrow(stem, (x[0] + 0.75, 2.3), (x[0] + 0.75, 1.15), upper[0])
-    c.arrow(shrinking[-1], (x[6], 2.85), (x[2] - 1.05, 2.85), (x[2] - 1.05, 3.45), context[0])
+    c.arrow(shrinking[-1], (x[6], 2.85), (x[column] - 1.05, 2.85), (x[column] - 1.05, 3.45), context[0])
     for at in shrinking[::2]:
         c.bypass(at, -1)
     for at in (upper[0], *context[:-1]):
         c.bypass(at, 1)
 
     side, channels = base[-1].output[1], sum(layer.output[0] for layer in base[6:])
-    deep = c.box((x[5], 3.45), "$B_i$: last three", f"{side} × {side} × {channels}", "concatenation")
+    deep = c.box((x[5], 3.45), "$B_i$: this row", f"{side} × {side} × {channels}", "concatenation")
     first = c.box((x[6], 3.45), "$F^1_{concat}$", _joined(base[-1], up[0]), "concatenation")
     rising = _chain(c, up, (x[6], 4.6), (-1.72, 0), _numbered(up, "Up-"))
     second = c.box((x[1], 4.6), "$F^2_{concat}$", _joined(up[-1], head[0]), "concatenation")
-    last = _chain(c, head, (x[1], 5.6), right, ["Class-Conv", "Class scores"])
+    last = _chain(c, head, (x[1], 5.6), right, ["Class-Conv", "Class scores"][-len(head) :])
     for start, end in [
         (context[-1], deep),
         (deep, first),

@@ -136,6 +136,7 @@ def _as_page(text: str, out: Path) -> str:
         return f'src="data:image/webp;base64,{b64encode(small.getvalue()).decode()}"'
 
     body = re.sub(r'src="(.+?\.png)"', embedded, MarkdownIt("js-default").render(text))
+    body = re.sub(r"(\d) M\b", r"\1&nbsp;M", body)  # a count stays on one line with its unit
     return _PAGE.format(
         body=re.sub(r"<(h[23])>(.+?)<", lambda m: f'<{m[1]} id="{_anchor(m[2])}">{m[2]}<', body)
     )
