@@ -8,7 +8,6 @@ __all__ = ['forest', 'score_against_cost', 'heat_shares', 'confidence_plot']
 # %% ../../nbs/lib/plots/01_charts.ipynb #imports
 import math
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,12 +17,10 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from scipy import stats
 
-from .panels import lettered, style
+from .panels import LEGEND_BELOW, OURS, REPORTED, lettered, style
 from ..tables.robustness import WRONG_BELOW, with_jaccard
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #forest
-_OURS, _REPORTED = "#0072b2", "#d55e00"
-_LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False, "title_fontsize": "small"}
 _VERDICTS = {"supported": "#009e73", "not distinguishable": "0.5", "contradicted": "#aa3377"}
 
 
@@ -39,15 +36,15 @@ def forest(panels: Mapping[str, pd.DataFrame], note: str = "") -> Figure:
         ax.axvline(0, color="0.3", lw=0.8)
         ax.hlines(y, claims["low"], claims["high"], colors=colours, lw=2)
         ax.scatter(claims["ours"], y, color=colours, zorder=3)
-        ax.plot(claims["reported"], y, "D", color=_REPORTED, mfc="none")
+        ax.plot(claims["reported"], y, "D", color=REPORTED, mfc="none")
         ax.set(yticks=y, yticklabels=claims["claim"], ylim=(len(y) - 0.4, -0.6))
         lettered(ax, number, title)
     axes[-1].set_xlabel("Difference in Jaccard (points)")
     keys = [
         Line2D([], [], marker="o", color=colour, label=f"ours: {word}") for word, colour in _VERDICTS.items()
     ]
-    keys.append(Line2D([], [], ls="", marker="D", color=_REPORTED, mfc="none", label="reported"))
-    figure.legend(handles=keys, title=note, ncols=len(keys), **_LEGEND)
+    keys.append(Line2D([], [], ls="", marker="D", color=REPORTED, mfc="none", label="reported"))
+    figure.legend(handles=keys, title=note, ncols=len(keys), **LEGEND_BELOW)
     return figure
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #cost
@@ -57,17 +54,17 @@ def score_against_cost(networks: pd.DataFrame, budget: str, note: str = "") -> F
     figure = Figure((11, 4.4), layout="constrained")
     score, size, cost = figure.subplots(1, 3, sharey=True, width_ratios=[1.3, 1, 1])
     y = np.arange(len(networks))
-    score.hlines(y, networks["low"], networks["high"], color=_OURS)
-    score.plot(networks["mean"], y, "o", color=_OURS, label=f"ours, with a 95 % interval ({budget})")
-    score.plot(networks["reported_mean"], y, "D", color=_REPORTED, mfc="none", label="reported")
+    score.hlines(y, networks["low"], networks["high"], color=OURS)
+    score.plot(networks["mean"], y, "o", color=OURS, label=f"ours, with a 95 % interval ({budget})")
+    score.plot(networks["reported_mean"], y, "D", color=REPORTED, mfc="none", label="reported")
     score.set(yticks=y, yticklabels=networks["method"], ylim=(len(y) - 0.4, -0.6), xlabel="Mean Jaccard (%)")
-    size.bar_label(size.barh(y, networks["params"] / 1e6, 0.6, color=_OURS), fmt=" %.1f")
-    cost.bar_label(cost.barh(y, networks["gflop"], 0.6, color=_OURS), fmt=" %.0f")
+    size.bar_label(size.barh(y, networks["params"] / 1e6, 0.6, color=OURS), fmt=" %.1f")
+    cost.bar_label(cost.barh(y, networks["gflop"], 0.6, color=OURS), fmt=" %.0f")
     size.set(xlabel="Millions, counted on ours", xmargin=0.2)
     cost.set(xlabel="Billions for an image of 400 px", xmargin=0.2)
     for number, (ax, title) in enumerate({score: "Score", size: "Parameters", cost: "Operations"}.items()):
         lettered(ax, number, title)
-    figure.legend(title=note, ncols=2, **_LEGEND)
+    figure.legend(title=note, ncols=2, **LEGEND_BELOW)
     return figure
 
 # %% ../../nbs/lib/plots/01_charts.ipynb #attention
@@ -78,13 +75,13 @@ def heat_shares(shares: pd.DataFrame, title: str) -> Figure:
     for ax, (component, part) in zip(
         figure.subplots(1, len(parts), sharey=True, squeeze=False)[0], parts, strict=True
     ):
-        ax.fill_between(part["layer"], part["low"], part["high"], color=_OURS, alpha=0.2, lw=0)
-        ax.plot(part["layer"], part["share"], "o-", color=_OURS, label="mean over images, with 95 % interval")
+        ax.fill_between(part["layer"], part["low"], part["high"], color=OURS, alpha=0.2, lw=0)
+        ax.plot(part["layer"], part["share"], "o-", color=OURS, label="mean over images, with 95 % interval")
         ax.plot(part["layer"], part["chance"], "--", color="0.4", label="chance")
         ax.set(title=component, ylim=(0, 100))
         ax.tick_params("x", rotation=30)
     figure.axes[0].set_ylabel("Heat inside the true mask (%)")
-    figure.legend(*ax.get_legend_handles_labels(), ncols=2, **_LEGEND)
+    figure.legend(*ax.get_legend_handles_labels(), ncols=2, **LEGEND_BELOW)
     figure.suptitle(title)
     return figure
 

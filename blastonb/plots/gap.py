@@ -17,18 +17,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from .panels import lettered, style
+from .panels import LEGEND_BELOW, OURS, REPORTED, lettered, style
 from ..tables import SCORES
 
 # %% ../../nbs/lib/plots/08_gap.ipynb #parts
-_OURS, _REPORTED, _GREY = "#0072b2", "#d55e00", "0.55"
-_LEGEND: dict[str, Any] = {"loc": "outside lower center", "frameon": False}
-
-
 def _walk(ax: Axes, parts: pd.DataFrame) -> None:
     rows = np.arange(len(parts))
     start, printed = parts["start"].iloc[0], parts["reported"].iloc[0]
-    colours = [_OURS, _OURS, "#a9cfe5", "#e69f00"]
+    colours = [OURS, OURS, "#a9cfe5", "#e69f00"]
     ax.barh(rows, parts["points"], 0.6, left=parts["start"], color=colours)
     for row, (part_start, points) in enumerate(zip(parts["start"], parts["points"], strict=True)):
         if points > 2:
@@ -42,7 +38,7 @@ def _walk(ax: Axes, parts: pd.DataFrame) -> None:
             )
         else:
             ax.text(part_start - 0.15, row, f"{points:+.1f}", ha="right", va="center")
-    for score, words, colour in [(start, "ours", "0.2"), (printed, "reported", _REPORTED)]:
+    for score, words, colour in [(start, "ours", "0.2"), (printed, "reported", REPORTED)]:
         ax.vlines(score, -0.55, len(parts) - 0.5, color=colour)
         ax.text(score, -0.6, f"{words}: {score:.2f}", ha="center", va="bottom", color=colour)
     ax.set(yticks=rows, yticklabels=parts.index, ylim=(len(parts) - 0.5, -1.1), xlabel="Mean Jaccard (%)")
@@ -68,9 +64,9 @@ def leads_figure(papers: Mapping[str, pd.DataFrame]) -> Figure:
     axes = figure.subplots(1, len(papers), sharey=True)
     for number, (ax, (title, leads)) in enumerate(zip(axes, papers.items(), strict=True)):
         shared: dict[str, Any] = {"x": "class", "y": "lead", "hue": "source", "order": SCORES[:-1], "ax": ax}
-        sns.barplot(leads, palette=[_REPORTED, _OURS], errorbar=None, alpha=0.45, saturation=1, **shared)
+        sns.barplot(leads, palette=[REPORTED, OURS], errorbar=None, alpha=0.45, saturation=1, **shared)
         sns.stripplot(
-            leads, palette=[_REPORTED, _OURS], dodge=True, jitter=False, size=4, legend=False, **shared
+            leads, palette=[REPORTED, OURS], dodge=True, jitter=False, size=4, legend=False, **shared
         )
         ax.axhline(0, color="0.3", lw=0.8)
         ax.set(xlabel="", ylabel="Lead in Jaccard (points)")
@@ -84,7 +80,7 @@ def _climb(ax: Axes, rungs: pd.DataFrame) -> None:
     ax.use_sticky_edges = False  # or the axis would end at a grey band
     noise = 2 * np.sqrt(2) * rungs["seed_deviation"].iloc[0]
     for row, rung in enumerate(rungs.to_dict("records")):
-        colour = _OURS if rung["kept"] else _REPORTED
+        colour = OURS if rung["kept"] else REPORTED
         ax.plot(rung["score"], row, "o", color=colour, mfc=colour if rung["kept"] else "white", zorder=3)
         if pd.notna(rung["effect"]):
             before = rung["score"] - rung["effect"]
@@ -107,11 +103,11 @@ def ladder_figure(ladders: Mapping[str, pd.DataFrame]) -> Figure:
         lettered(ax, number, title)
     axes[-1].set_xlabel("Mean Jaccard of 44 held-out images (%), on a reduced budget")
     keys = [
-        Line2D([], [], marker="o", color=_OURS, label="kept"),
-        Line2D([], [], marker="o", color=_REPORTED, mfc="white", label="not kept"),
+        Line2D([], [], marker="o", color=OURS, label="kept"),
+        Line2D([], [], marker="o", color=REPORTED, mfc="white", label="not kept"),
         Patch(color="0.88", label="what another seed can do to the score before"),
     ]
-    figure.legend(handles=keys, ncols=len(keys), **_LEGEND)
+    figure.legend(handles=keys, ncols=len(keys), **LEGEND_BELOW)
     return figure
 
 # %% ../../nbs/lib/plots/08_gap.ipynb #control
@@ -125,8 +121,8 @@ def control_figure(images: pd.DataFrame) -> Figure:
     }
     images = images.assign(place=np.arange(len(images)) + 1)
     groups = [
-        (images[~images["unseen"]], "the other images", _GREY),
-        (images[images["unseen"]], "the last twenty", _OURS),
+        (images[~images["unseen"]], "the other images", "0.55"),
+        (images[images["unseen"]], "the last twenty", OURS),
     ]
     for number, (ax, column) in enumerate(zip(figure.subplots(1, 2), panels, strict=True)):
         for part, name, colour in groups:
@@ -135,5 +131,5 @@ def control_figure(images: pd.DataFrame) -> Figure:
         title, unit = panels[column]
         ax.set(xlabel="Images in alphabetical order", ylabel=unit)
         lettered(ax, number, title)
-    figure.legend(*ax.get_legend_handles_labels(), ncols=2, **_LEGEND)
+    figure.legend(*ax.get_legend_handles_labels(), ncols=2, **LEGEND_BELOW)
     return figure

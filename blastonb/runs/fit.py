@@ -80,6 +80,14 @@ def training_mode(settings: Settings, device: torch.device) -> Mode:
     return Mode() if settings.network.startswith(OWN) else best_mode(device, training=True)
 
 # %% ../../nbs/lib/runs/06_fit.ipynb #fit
+def _on_tiles(forward: Callable[..., Tensor], y: Tensor, tiles: int) -> tuple[Callable[..., Tensor], Tensor]:
+    "The network and the labels of one step, both narrowed to some random tiles if there are to be any."
+    if not tiles:
+        return forward, y
+    chosen = choose_tiles(len(y), tiles).to(y.device)
+    return partial(forward, chosen=chosen), cut(y[:, None], chosen)[:, 0]
+
+
 def fit(
     model: nn.Module,
     samples: Sequence[Sample],
@@ -113,11 +121,7 @@ def fit(
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate(settings, step) * group.get("share", 1)
             x, y = x.to(device), y.to(device)
-            network = forward
-            if settings.tiles:
-                chosen = choose_tiles(len(x), settings.tiles).to(device)
-                network = partial(forward, chosen=chosen)
-                y = cut(y[:, None], chosen)[:, 0]
+            network, y = _on_tiles(forward, y, settings.tiles)
             with last_are_frames(frames):
                 aim = taught.loss_on(x, loss) if taught else loss
                 error, accuracy = train_step(

@@ -20,7 +20,7 @@ from ..metrics import mean_jaccard, overlap, pooled
 from ..records import CLEAN_UP_FILE, LEARNED_FILE, load_record, matrices_in
 from . import budget_name, reported
 from .results import COMPARISONS
-from .sources import TUNED, Runs, common_profile, headlines, shared_records
+from .sources import PAPER_RUNS, TUNED, Runs, common_profile, headlines, shared_records
 
 # %% ../../nbs/lib/tables/15_gap.ipynb #score
 def _score(counts: np.ndarray, groups: Sequence[str], by_image: bool = False) -> Estimate:
@@ -32,6 +32,10 @@ def _score(counts: np.ndarray, groups: Sequence[str], by_image: bool = False) ->
 
 # %% ../../nbs/lib/tables/15_gap.ipynb #steps
 LEARNED = "On its training images"
+
+
+def _between_test_sets(score: Estimate) -> float:
+    return (score.high - score.low) / math.sqrt(2)
 
 
 def _scored_otherwise(folder: Path) -> dict[str, Estimate]:
@@ -56,7 +60,7 @@ def score_in(path: Path) -> Estimate:
 
 def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
     "A paper's network on each budget and under each way of scoring, and how far that is from the paper."
-    run, printed = COMPARISONS[method].split()[0], reported(COMPARISONS[method])["mean"][method]
+    run, printed = PAPER_RUNS[method], reported(COMPARISONS[method])["mean"][method]
     main = load_record(runs / run)
     steps = {
         budget_name(one.settings).capitalize(): average([one]) for one in (runs.profiles["cpu"][run], main)
@@ -69,7 +73,7 @@ def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
     if (runs / run / LEARNED_FILE).exists():
         steps[LEARNED] = score_in(runs / run / LEARNED_FILE)
     table = pd.DataFrame(list(steps.values()), pd.Index(list(steps), name="step"))
-    luck = (table["high"] - table["low"]).drop(LEARNED, errors="ignore") / math.sqrt(2)
+    luck = pd.Series({step: _between_test_sets(score) for step, score in steps.items() if step != LEARNED})
     return table.assign(reported=printed, gap=printed - table["value"], luck=luck)
 
 # %% ../../nbs/lib/tables/15_gap.ipynb #parts
@@ -83,11 +87,10 @@ def gap_parts(method: str, runs: Runs) -> pd.DataFrame:
     first = load_record(next(iter(folders.values())))
     tuned = average([load_record(folders[TUNED])])
     kindest = max(score.value for score in [tuned, *_scored_otherwise(folders[TUNED]).values()])
-    luck = (tuned.high - tuned.low) / math.sqrt(2)
     ends = {
         "Tuning, on a reduced budget": tuned.value,
         "The kindest way of scoring": kindest,
-        "Other test images, at most": float(np.clip(printed, kindest, kindest + luck)),
+        "Other test images, at most": float(np.clip(printed, kindest, kindest + _between_test_sets(tuned))),
         UNEXPLAINED: max(printed, kindest),
     }
     parts = pd.DataFrame({"end": ends}).rename_axis("part")

@@ -27,10 +27,8 @@ def rungs(network: str, runs: Runs) -> dict[str, list[Record]]:
     return {seeds[0].settings.run: seeds for seeds in by_recipe(records)}
 
 # %% ../../nbs/lib/tables/16_ladder.ipynb #ladder
-def _on_the_twenty(record: Record) -> float:
-    "The score on the images that the author's later network has not seen."
-    twenty = read_control().query("unseen")["image"]
-    return mean_jaccard(record.matrices[record.images["image"].isin(twenty)])
+def _score_on(images: pd.Series, record: Record) -> float:
+    return mean_jaccard(record.matrices[record.images["image"].isin(images)])
 
 
 def ladder(network: str, runs: Runs) -> pd.DataFrame:
@@ -39,10 +37,11 @@ def ladder(network: str, runs: Runs) -> pd.DataFrame:
     scores = {name: [mean_jaccard(seed.matrices) for seed in seeds] for name, seeds in found.items()}
     noise = seed_variance(list(scores.values()))
     kept = runs.experiments.lineage(f"tuned-{network}")
+    twenty = read_control().query("unseen")["image"]  # new to the author's later network
     rows = []
     for name, seeds in found.items():
         row = {"run": name, "kept": name in kept, "seeds": len(seeds), "score": np.mean(scores[name])}
-        row["score_on_20"] = np.mean([_on_the_twenty(seed) for seed in seeds])
+        row["score_on_20"] = np.mean([_score_on(twenty, seed) for seed in seeds])
         below = runs.experiments.section(f"run {name}").get("like", "")
         if below in found:
             cycles, counts = seeds[0].images["group"].nunique(), (len(seeds), len(found[below]))

@@ -17,6 +17,7 @@ from ..records import RECORD_FILE, Record, load_record
 from ..settings import Experiments, differences
 
 # %% ../../nbs/lib/tables/02_sources.ipynb #runs
+PAPER_RUNS = {"MASS-Net": "massnet", "ECS-Net": "ecsnet"}
 _ADVICE = "train it with these settings, or add --retrain to `blastonb reproduce`."
 
 
@@ -61,7 +62,7 @@ class Runs:
         return [found[run] for found in wanted for run in self.experiments.runs_of(method) if run in found]
 
     def _check(self, profiles: Sequence[str]) -> None:
-        for run in dict.fromkeys(["massnet", "ecsnet", *self.experiments.tabled_runs()]):
+        for run in dict.fromkeys([*PAPER_RUNS.values(), *self.experiments.tabled_runs()]):
             if run not in self._shown:
                 raise InputError(f"The run '{run}' has no record yet: {_ADVICE}")
             for found in (self.profiles[p][run].settings for p in profiles if run in self.profiles[p]):
@@ -71,7 +72,6 @@ class Runs:
                     raise InputError(f"The `{found.profile}` record of '{run}' has {changed}: {_ADVICE}")
 
 # %% ../../nbs/lib/tables/02_sources.ipynb #headlines
-PAPER_RUNS = {"MASS-Net": "massnet", "ECS-Net": "ecsnet"}
 PRINTED, TUNED = "at the printed settings", "when tuned"
 
 
