@@ -7,6 +7,7 @@ __all__ = ['save_correction']
 
 # %% ../../nbs/lib/batch/07_corrections.ipynb #imports
 from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -23,7 +24,7 @@ from ..results.pictures import check_size, saved_labels
 from ..results.reading import is_results_folder
 from ..results.receipts import keep_copy, read_receipt
 from ..results.result import Result, refresh
-from ..results.rows import Row, error_row, result_rows
+from ..results.rows import Row, cells_of, error_row, result_rows
 from ..results.table import TableFile
 
 # %% ../../nbs/lib/batch/07_corrections.ipynb #writing
@@ -48,23 +49,47 @@ def _write_labels(folder: Path, labels: Labels, started_from: Labels | None) -> 
     return said
 
 # %% ../../nbs/lib/batch/07_corrections.ipynb #tables
-def _rows_without_result(out: Path) -> list[Row]:
+def _number(text: str) -> int | float | None:
+    try:
+        value = float(text.replace(",", "."))  # a spreadsheet may have saved a decimal comma
+    except ValueError:
+        return None
+    return int(value) if value.is_integer() else value
+
+
+def _position_in(cells: Mapping[str, str], fields: Collection[str]) -> Position:
+    "The position in a line of the table. It may have these further `fields` of a pattern."
+    texts = {name: text.removeprefix("./") for name, text in cells.items() if text}  # undoes `as_text`
+    return Position(
+        embryo=texts.get("embryo"),
+        time=_number(texts.get("time", "")),
+        hours=_number(texts.get("hours", "")),
+        plane=_number(texts.get("plane", "")),
+        channel=texts.get("channel"),
+        others={name: texts[name] for name in fields if name in texts},
+    )
+
+
+def _rows_without_result(out: Path, results: Sequence[Row]) -> list[Row]:
     sheet = read_sheet(out / TABLE_FILE) if (out / TABLE_FILE).exists() else None
     if sheet is None:
         return []
+    ours = {name for row in results for name in cells_of(row)}  # a column `time` may be the user's
+    fields = dict.fromkeys(name for row in results for name in row.position.others)
     rows = []
     for line in sheet.lines:
         cells = defaultdict(str, zip(sheet.header, line, strict=False))
         if cells["status"] == "error" and "labels" in cells and not cells["labels"]:
             page = int(cells["page"]) if cells["page"].isdecimal() else None
-            rows.append(error_row(cells["image"], page, cells["reason"], Position(), cells["model"]))
+            position = _position_in({name: cells[name] for name in ours}, fields)
+            rows.append(error_row(cells["image"], page, cells["reason"], position, cells["model"]))
     return rows
 
 
 def _write_tables(out: Path) -> list[str]:
     rows = result_rows(ResultsFolder(out, []).results)  # this measures every edit
     file = TableFile(out, rows, "px")
-    table = file.write([*rows, *_rows_without_result(out)])
+    table = file.write([*rows, *_rows_without_result(out, rows)])
     summarise(table, out, file.written_to.name, [], file.messages)
     return list(file.messages.values())
 
