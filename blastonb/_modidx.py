@@ -1748,6 +1748,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                          'blastonb.tables.results._line': ('lib/tables/results.html#_line', 'blastonb/tables/results.py'),
                                          'blastonb.tables.results._lines': ('lib/tables/results.html#_lines', 'blastonb/tables/results.py'),
                                          'blastonb.tables.results._mean': ('lib/tables/results.html#_mean', 'blastonb/tables/results.py'),
+                                         'blastonb.tables.results._shown_score': ( 'lib/tables/results.html#_shown_score',
+                                                                                   'blastonb/tables/results.py'),
                                          'blastonb.tables.results.in_paper_shape': ( 'lib/tables/results.html#in_paper_shape',
                                                                                      'blastonb/tables/results.py'),
                                          'blastonb.tables.results.readable': ( 'lib/tables/results.html#readable',

@@ -37,12 +37,12 @@ CELLS = [f"{true}_as_{predicted}" for true in CLASSES for predicted in CLASSES]
 PACKAGED_MODELS = {  # the models that ship with weights, and their runs
     "default": "cpu/polarnet2",
     "polarnet2": "cpu/polarnet2",
-    "massnet": "cpu/massnet",
+    "massnet": "cpu/tuned-massnet",
     "ecsnet": "cpu/ecsnet",
     "massnet-paper": "paper/massnet",
     "ecsnet-paper": "paper/ecsnet",
 }
-FEATURED_RUNS = ("polarnet2", "massnet", "ecsnet")  # the runs that the figures show, the default first
+FEATURED_RUNS = ("polarnet2", "massnet", "ecsnet", "tuned-massnet")  # those with weights, the default first
 
 
 def write_table(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:

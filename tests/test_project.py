@@ -19,6 +19,7 @@ from blastonb.metrics import mean_jaccard
 from blastonb.networks.weights import weights_path
 from blastonb.records import PACKAGED_MODELS
 from blastonb.settings import Experiments
+from blastonb.tables import describe_budget
 from blastonb.tables.readme import with_current_tables
 
 RECORDS = sorted(path.parent for path in asset("runs").glob("*/*/record.json"))
@@ -60,6 +61,12 @@ def test_the_papers_runs_are_whole_and_the_better_weights_have_the_name(name):
     assert list(record.log.step) == list(range(1, Experiments().settings(name, "paper").steps + 1))
     assert (record.facts["data"]["trained"], len(card.learned), card.input_size) == (200, 200, 400)
     assert mean_jaccard(record.matrices) < mean_jaccard(blastonb.load_record(name).matrices)
+
+
+@pytest.mark.parametrize("run", ["tuned-massnet", "tuned-ecsnet"])
+def test_a_tuned_run_is_the_same_on_both_profiles(run):
+    reduced, full = (Experiments().settings(run, profile) for profile in ("cpu", "paper"))
+    assert replace(full, profile="cpu") == reduced and describe_budget(full) == describe_budget(reduced)
 
 
 @pytest.mark.parametrize("profile", ["cpu", "paper"])

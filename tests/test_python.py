@@ -146,6 +146,12 @@ def test_fine_tuning_honours_a_loss(line, loss):
     assert blastonb.load_model("run").card.min_confidence == blastonb.load_model("ecsnet").card.min_confidence
 
 
+@pytest.mark.parametrize(("run", "model"), [("tuned-massnet", "massnet"), ("ecsnet", "ecsnet")])
+def test_a_rerun_carries_the_limit_of_the_packaged_model(run, model):
+    train_run(replace(Experiments().settings(run, "smoke"), steps=1), load_dataset("phantoms"), Path("run"))
+    assert blastonb.load_model("run").card.min_confidence == blastonb.load_model(model).card.min_confidence
+
+
 def test_a_gpu_that_does_not_work_is_not_picked(monkeypatch):
     def ones(*shape, device, original=torch.ones):
         if device.type != "cpu":

@@ -27,6 +27,7 @@ class Architecture:
     loss: str = "tversky"  # for fine-tuning
     augment: str = "massnet-wide"  # for fine-tuning
     min_confidence: float = 0.97  # new weights carry this limit, below which a result goes to review
+    loss_limits: Mapping[str, float] = field(default_factory=dict)  # the limit after these other losses
     doubts_parts: bool = False  # whether the limits on each part's confidence suit it
     finds_embryo: bool = False  # whether it learns from scenes, and is applied to a close-up
     sheet_network: str = ""  # the submodule that works on the unwrapped close-up, if there is one
@@ -43,6 +44,7 @@ _MASSNET = Architecture(
     cam_layers={"S2-Tconv-B": "paths.Scale-2.S2-Tconv-B"}
     | {name: f"upsampling.{name}" for name in ("US-Conv-A", "US-Conv-B", "US-Tconv-A")},
     min_confidence=0.985,
+    loss_limits={"dice-ce": 0.895},
     tiles=True,
     compiles=True,
 )
@@ -84,7 +86,7 @@ _POLARNET3 = replace(_POLARNET2, augment="pitfalls", open_frames=True)
 ARCHITECTURES = {
     "massnet": _MASSNET,
     "massnet-no-fbb": replace(_MASSNET, options={"booster": False}, min_confidence=0.97),
-    "massnet-8": replace(_MASSNET, options={"pairs": 8}),
+    "massnet-8": replace(_MASSNET, options={"pairs": 8}, loss="dice-ce", augment="relit"),
     "ecsnet": replace(_ECSNET, cam_layers={**_ECSNET.cam_layers, "Class-Conv": "head.0"}),
     "ecsnet-deep": replace(_ECSNET, options={"layout": "deep"}),
     "ecsnet-broad": replace(_ECSNET, options={"layout": "broad"}),

@@ -22,7 +22,7 @@ from ..dataset import PHANTOMS, Sample, is_synthetic, load_dataset
 from ..dataset.archive import read_grades
 from ..files import InputError, PathLike, asset, refuse_foreign, write_file
 from ..networks.devices import Device, pick_device
-from ..networks.weights import load_model
+from ..networks.weights import WEIGHTS_FILE, load_model
 from ..plots.gallery import write_index
 from ..plots.pixels import look_alike
 from blastonb.records import (
@@ -94,10 +94,17 @@ def complete_records(
     "Add the further tables, such as those on attention and robustness, to the records that lack them."
     samples, default = samples or load_dataset(data), runs / FEATURED_RUNS[0]
     grades = None if is_synthetic(samples) else read_grades(data)
-    if not (runs / "massnet" / ATTENTION_FILE).exists():
-        record_attention(runs / "massnet", samples, device)
-    further = {CLEAN_UP_FILE: record_clean_up, LEARNED_FILE: record_learned, FLIPS_FILE: record_flips}
-    for run in (runs / name for name in PAPER_RUNS.values()):
+    with_weights = [runs / name for name in FEATURED_RUNS if (runs / name / WEIGHTS_FILE).exists()]
+    for run in with_weights:
+        further = {ROBUSTNESS_FILE: record_robustness}
+        if run != default:
+            further |= {
+                CLEAN_UP_FILE: record_clean_up,
+                LEARNED_FILE: record_learned,
+                FLIPS_FILE: record_flips,
+            }
+        if run.name == "massnet":
+            further[ATTENTION_FILE] = record_attention
         for name, add in further.items():
             if not (run / name).exists():
                 add(run, samples, device)
@@ -107,9 +114,6 @@ def complete_records(
         record_grading(default, samples, grades, experiments or Experiments(), device)
     if default.exists() and not is_synthetic(samples) and not (default / DOUBTS_FILE).exists():
         record_doubts(default, samples, device)
-    for run in (runs / name for name in FEATURED_RUNS):
-        if run.exists() and not (run / ROBUSTNESS_FILE).exists():
-            record_robustness(run, samples, device)
 
 
 def _own_runs(out: Path, profile: str) -> str:

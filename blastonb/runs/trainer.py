@@ -126,7 +126,8 @@ def _new_card(settings: Settings, model: nn.Module, learn: Sequence[Sample]) -> 
     learned = set(earlier.learned if earlier else ()).union(*map(fingerprints, learn))
     mix = SCENE_MIXES.get(settings.augment)
     adapted = bool(earlier or (mix and mix.restyle))
-    limit = (earlier or architecture(settings.network)).min_confidence
+    entry = architecture(settings.network)
+    limit = entry.loss_limits.get(settings.loss, (earlier or entry).min_confidence)
     return Card(settings.network, settings.size, settings.profile, tuple(sorted(learned)), adapted, limit)
 
 # %% ../../nbs/lib/runs/08_trainer.ipynb #watcher

@@ -25,7 +25,7 @@ def budget_name(settings: Settings) -> str:
     "The kind of a run's budget."
     if settings.profile == "smoke":
         return "smoke test"
-    if settings.profile == "paper":
+    if settings.profile == "paper" and not settings.run.startswith("tuned-"):  # those keep their own length
         return "full budget" if settings.budget == "polarnet" else "the papers' budget"
     return "shared reduced budget" if settings.budget == "shared" else "reduced budget"
 

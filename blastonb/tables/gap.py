@@ -62,9 +62,8 @@ def gap_steps(method: str, runs: Runs) -> pd.DataFrame:
     "A paper's network on each budget and under each way of scoring, and how far that is from the paper."
     run, printed = PAPER_RUNS[method], reported(COMPARISONS[method])["mean"][method]
     main = load_record(runs / run)
-    steps = {
-        budget_name(one.settings).capitalize(): average([one]) for one in (runs.profiles["cpu"][run], main)
-    }
+    tuned = load_record(headlines(method, runs)[TUNED])
+    steps = {budget_name(one.settings).capitalize(): average([one]) for one in (tuned, main)}
     for other in runs.of(method):
         renamed = replace(other.settings, run=run, budget=main.settings.budget)
         if renamed != main.settings and replace(renamed, seed=main.settings.seed) == main.settings:

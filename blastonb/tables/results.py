@@ -22,6 +22,7 @@ from ..settings import Experiments
 from . import SCORES, budget_name, describe_budget, reported
 from blastonb.tables.sources import (
     PAPER_RUNS,
+    TUNED_RUNS,
     Runs,
     common_profile,
     headlines,
@@ -79,6 +80,13 @@ def results(table: str, runs: Runs) -> pd.DataFrame:
     return frame.astype({"params": "Int64"}).round(digits)
 
 # %% ../../nbs/lib/tables/03_results.ipynb #readable
+def _shown_score(score: float, run: str, profile: str) -> str:
+    "In bold, if the README quotes this run."
+    at_printed = run in PAPER_RUNS.values() and profile == "paper"
+    quoted = at_printed or run in (*TUNED_RUNS.values(), FEATURED_RUNS[0])
+    return f"**{score:.2f}**" if quoted else f"{score:.2f}"
+
+
 def readable(frame: pd.DataFrame) -> pd.DataFrame:
     "A result table laid out for people."
     rows, frame = [], frame.drop_duplicates(["method", "profile", *SCORES])  # one run can have two names
@@ -88,7 +96,7 @@ def readable(frame: pd.DataFrame) -> pd.DataFrame:
             rows.append(cells | {"Notes": "not run"})
             continue
         cells |= {name: f"{row[name]:.2f}" for name in SCORES[:-1]}
-        cells["Mean"] = f"**{row['mean']:.2f}**" if row["run"] in FEATURED_RUNS else f"{row['mean']:.2f}"
+        cells["Mean"] = _shown_score(row["mean"], row["run"], row["profile"])
         cells["Parameters"] = f"{row['params'] / 1e6:.2f} M"
         if row["source"] == "ours":
             cells["95 % interval"] = f"{row['mean_low']:.1f}–{row['mean_high']:.1f}"
@@ -132,7 +140,7 @@ def _mean(seeds: list[Record]) -> str:
     scores = [mean_jaccard(seed.matrices) for seed in seeds]
     if len(seeds) > 1:
         return f"{np.mean(scores):.2f} ± {np.std(scores, ddof=1):.2f}"
-    return f"**{scores[0]:.2f}**" if seeds[0].settings.run in FEATURED_RUNS else f"{scores[0]:.2f}"
+    return _shown_score(scores[0], seeds[0].settings.run, seeds[0].settings.profile)
 
 
 def _line(method: str, printed: pd.Series, seeds: list[Record], remark: str) -> dict[str, str]:
