@@ -39,7 +39,7 @@ def _open(file: IO[bytes], kind: str) -> Any:
     except ImportError:
         raise InputError("videos need the package av, which `pip install av` installs") from None
     file.seek(0)
-    return av.open(file, "r", format=kind, metadata_errors="replace")  # a title may be in any encoding
+    return av.open(file, "r", format=kind)
 
 # %% ../../nbs/lib/io/11_video.ipynb #shown
 def _values(picture: Any) -> np.ndarray:
