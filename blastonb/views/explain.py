@@ -16,8 +16,10 @@ from ..inference.segmentation import Segmenter
 from ..io.frames import page_stem
 from ..io.images import read_image
 from ..networks.devices import Device, pick_device
+from ..networks.registry import ARCHITECTURES
 from ..networks.weights import card_of, load_model
 from ..plots.panels import heat_maps
+from ..records import PACKAGED_MODELS
 from ..transforms.resize import at_working_size
 
 # %% ../../nbs/lib/views/02_explain.ipynb #explain
@@ -31,6 +33,8 @@ def explain(
     grey = at_working_size(read_image(image, page))
     network = load_model(model).to(pick_device(device))
     name = re.sub(r"[^\w-]", "-", card_of(network).architecture)
+    if model in PACKAGED_MODELS and model in ARCHITECTURES:  # `massnet` keeps its name with eight pairs
+        name = str(model)
     view = Segmenter(network, device)(grey).view
     heat = input_heat(network, grey, shown=view)
     figure = heat_maps(view.window.cut(grey), view.window.cut(view.labels), heat, f"Grad-CAM of {name}")
