@@ -36,10 +36,9 @@ def write_video(name, pictures, codec="libx264", times=None, pixels=None, prepar
     with av.open(name, "w") as file:
         quality = {"crf": "16"} if codec == "libx264" else {"qmin": "2", "qmax": "2"}
         stream = file.add_stream(codec, rate=10, options=quality | options)
-        (stream.height, stream.width), stream.pix_fmt = (
-            pictures[0].shape,
-            pixels or PIXELS.get(codec, "yuv420p"),
-        )
+        encoder = stream.codec_context
+        encoder.height, encoder.width = pictures[0].shape
+        encoder.pix_fmt = pixels or PIXELS.get(codec, "yuv420p")
         if prepare:
             prepare(stream)
         for time, picture in zip(times or range(1, len(pictures) + 1), pictures, strict=True):

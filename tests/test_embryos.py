@@ -97,7 +97,7 @@ def test_a_video(name, codec):
     sizes = np.linspace(0.7, 1, 10)
     with av.open(name, "w") as container:
         stream = container.add_stream(codec, 5, width=240, height=240, bit_rate=2_000_000)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         for size in sizes:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(drawn(size=size), "gray")))
         container.mux(stream.encode())

@@ -192,8 +192,9 @@ def video_frames(file: IO[bytes], kind: str, keep_open: ExitStack) -> list[Frame
         stream = container.streams.video[0]
         packets = _packets_of(container)
         reader = _Reader(file, kind, packets, stream)
-        height, width, promised = stream.height, round(stream.width * reader.stretch), stream.frames
-        delay = stream.codec_context.reorder_depth
+        codec = stream.codec_context
+        height, width = codec.height, round(codec.width * reader.stretch)
+        promised, delay = stream.frames, codec.reorder_depth
     keep_open.callback(reader.opened.close)
     check_size(height, width)
     shown = sorted(place for place, packet in zip(reader.places, packets, strict=True) if packet.is_shown)
