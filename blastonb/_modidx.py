@@ -517,6 +517,8 @@ d = { 'settings': {'branch': 'main', 'doc_baseurl': '/', 'doc_host': '', 'git_ur
                                                                                        'blastonb/inference/locate.py')},
             'blastonb.inference.predict': { 'blastonb.inference.predict.Prediction': ( 'lib/inference/predict.html#prediction',
                                                                                        'blastonb/inference/predict.py'),
+                                            'blastonb.inference.predict.best_class': ( 'lib/inference/predict.html#best_class',
+                                                                                       'blastonb/inference/predict.py'),
                                             'blastonb.inference.predict.cleaned_frame': ( 'lib/inference/predict.html#cleaned_frame',
                                                                                           'blastonb/inference/predict.py'),
                                             'blastonb.inference.predict.predict': ( 'lib/inference/predict.html#predict',

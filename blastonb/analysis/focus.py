@@ -35,8 +35,9 @@ def rim_strip(image: Grey, labels: Labels, inwards: int = REACH) -> Grey:
     centre = points.mean(axis=0)
     rays = ndimage.gaussian_filter1d(even, 3, axis=0, mode="wrap") - centre
     along = 1 + np.arange(-inwards, REACH + 1, dtype=np.float32) / 300  # 1 is on the outline
-    places = centre + rays[:, None] * along[:, None]
-    strip = cv2.remap(part, places[..., 0], places[..., 1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+    x = centre[0] + np.outer(rays[:, 0], along)
+    y = centre[1] + np.outer(rays[:, 1], along)
+    strip = cv2.remap(part, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
     return np.asarray(strip, np.float32)
 
 # %% ../../nbs/lib/analysis/03_focus.ipynb #focus

@@ -20,7 +20,7 @@ from torch import Tensor, nn
 from ..analysis.review import SECOND_PIECE
 from ..analysis.stage import stage_of
 from ..geometry import MARGIN, Window, embryo_in, hull, largest_region, regions
-from .predict import Network, Prediction, Run, to_labels
+from .predict import Network, Prediction, Run, best_class, to_labels
 from ..labels import BG, ICM, ZP, Grey, Labels
 from ..networks.polarnet2 import ClosedUNet, last_are_frames
 from ..networks.registry import architecture
@@ -46,7 +46,7 @@ class Overview(NamedTuple):
 
 
 def _best(logits: Tensor) -> Labels:
-    return logits.max(dim=0).indices.byte().numpy()
+    return best_class(logits.numpy())
 
 
 def _overview_shape(image: Grey, size: int) -> list[int]:

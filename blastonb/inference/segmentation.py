@@ -28,7 +28,7 @@ from ..analysis.review import review
 from ..analysis.stage import Stage
 from ..files import PathLike
 from ..geometry import Window
-from .predict import Prediction, predict
+from .predict import Prediction, best_class, predict
 from ..io.images import Source, read_image
 from ..labels import BG, CLASSES, COMPONENTS, Grey, Labels, overlay
 from ..networks.devices import Device, pick_device
@@ -151,14 +151,14 @@ class Segmenter:
         if small is not image:
             return _enlarged(self(small, fast), image)
         view = predict(self.model, image, self.mode, fast)
-        probabilities = view.logits.softmax(dim=0)
-        highest = probabilities.numpy().max(axis=0)
-        labelled = highest > probabilities[BG].numpy()
+        probabilities = view.logits.softmax(dim=0).numpy()
+        highest = probabilities.max(axis=0)
+        labelled = highest > probabilities[BG]
         confidence = float(highest[labelled].mean()) if labelled.any() else 0.0
         parts = None
         if architecture(self.card.architecture).doubts_parts:  # every second pixel is enough for these
-            coarse = probabilities[:, ::2, ::2].contiguous()
-            parts = confidences_of(coarse.numpy(), coarse.max(dim=0).indices.numpy())
+            coarse = probabilities[:, ::2, ::2].copy()
+            parts = confidences_of(coarse, best_class(coarse))
         focus = focus_of(image, view.labels)
         stage, failed = review(
             image,

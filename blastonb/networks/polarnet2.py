@@ -53,10 +53,11 @@ class ClosedUNet(ResUNet):
 
     def contrast(self, image: Tensor) -> Tensor:
         reach = 48  # further than the evening out of the light looks
-        contrast = relative_contrast(around(image, reach))[..., reach:-reach]
         frames = _FRAMES.get()
+        sheets = image[:-frames] if frames else image
+        contrast = relative_contrast(around(sheets, reach))[..., reach:-reach]
         if frames:
-            return torch.cat([contrast[:-frames], relative_contrast(image[-frames:])])
+            return torch.cat([contrast, relative_contrast(image[-frames:])])
         return contrast
 
     @any_size(32)
