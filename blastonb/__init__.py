@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any
 
 # %% ../nbs/lib/08_package.ipynb #names
-__version__ = "0.7.0"
+__version__ = "0.8.0"
 _HOMES = {
     "BlastocystDataset": "dataset.tensors",
     "ECSNet": "networks.ecsnet",

@@ -38,11 +38,12 @@ PACKAGED_MODELS = {  # the models that ship with weights, and their runs
     "default": "cpu/polarnet2",
     "polarnet2": "cpu/polarnet2",
     "massnet": "cpu/tuned-massnet",
-    "ecsnet": "cpu/ecsnet",
+    "ecsnet": "cpu/tuned-ecsnet",
     "massnet-paper": "paper/massnet",
     "ecsnet-paper": "paper/ecsnet",
 }
-FEATURED_RUNS = ("polarnet2", "massnet", "ecsnet", "tuned-massnet")  # those with weights, the default first
+# The names of those runs, with the default model's first.
+FEATURED_RUNS = tuple(dict.fromkeys(Path(run).name for run in PACKAGED_MODELS.values()))
 
 
 def write_table(path: Path, table: pd.DataFrame, float_format: str | None = None) -> None:

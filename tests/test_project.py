@@ -67,6 +67,7 @@ def test_the_papers_runs_are_whole_and_the_better_weights_have_the_name(name):
 def test_a_tuned_run_is_the_same_on_both_profiles(run):
     reduced, full = (Experiments().settings(run, profile) for profile in ("cpu", "paper"))
     assert replace(full, profile="cpu") == reduced and describe_budget(full) == describe_budget(reduced)
+    assert describe_budget(replace(full, run="my-copy")).startswith("reduced budget")
 
 
 @pytest.mark.parametrize("profile", ["cpu", "paper"])

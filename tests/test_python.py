@@ -137,7 +137,7 @@ def test_a_curve_on_tune_and_none_on_test():
     assert len(training_curves(record.log, "").axes) == 3
 
 
-@pytest.mark.parametrize(("line", "loss"), [("", "generalised-dice"), ("loss = focal\n", "focal")])
+@pytest.mark.parametrize(("line", "loss"), [("", "dice-ce"), ("loss = focal\n", "focal")])
 def test_fine_tuning_honours_a_loss(line, loss):
     text = asset("settings.ini").read_text().replace("start = default\n", f"start = ecsnet\n{line}")
     Path("mine.ini").write_text(text)
@@ -146,7 +146,7 @@ def test_fine_tuning_honours_a_loss(line, loss):
     assert blastonb.load_model("run").card.min_confidence == blastonb.load_model("ecsnet").card.min_confidence
 
 
-@pytest.mark.parametrize(("run", "model"), [("tuned-massnet", "massnet"), ("ecsnet", "ecsnet")])
+@pytest.mark.parametrize(("run", "model"), [("tuned-massnet", "massnet"), ("tuned-ecsnet", "ecsnet")])
 def test_a_rerun_carries_the_limit_of_the_packaged_model(run, model):
     train_run(replace(Experiments().settings(run, "smoke"), steps=1), load_dataset("phantoms"), Path("run"))
     assert blastonb.load_model("run").card.min_confidence == blastonb.load_model(model).card.min_confidence

@@ -63,7 +63,8 @@ def test_familiar_images_are_ok_and_blurred_ones_are_not(real_samples, model):
 
 
 # Each is the score that was measured, less the 0.2 by which a number format may move it.
-FLOORS = {"default": 86.2, "massnet": 84.8, "ecsnet": 82.8, "massnet-paper": 76.6, "ecsnet-paper": 81.2}
+# `ecsnet` missed its target of 85.0.
+FLOORS = {"default": 86.2, "massnet": 84.8, "ecsnet": 83.6, "massnet-paper": 76.6, "ecsnet-paper": 81.2}
 
 
 @pytest.mark.parametrize("model", FLOORS)

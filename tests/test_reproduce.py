@@ -42,7 +42,7 @@ def test_committed_figures_are_current(cli, root, monkeypatch):
 
 def test_smoke_retrains_every_run(cli):
     result = cli("reproduce", "--retrain", "--profile", "smoke", "--data", "phantoms", "--for-print")
-    assert result.exit_code == 0 and result.output.count("record agrees") == 4
+    assert result.exit_code == 0 and result.output.count("record agrees") == 5
     assert not Path("figures").exists() and Path("local-figures/.gitignore").read_text() == "*\n"
     for_print = [name.replace(".png", ".pdf").replace(".csv", ".tex") for name in OUTPUTS]
     assert {*OUTPUTS, *for_print} <= set(files("local-figures"))
@@ -56,7 +56,7 @@ def test_smoke_retrains_every_run(cli):
 
 def test_with_the_real_data(cli, real_data, root):
     result = cli("reproduce", "--data", real_data)
-    assert result.exit_code == 0 and result.output.count("record agrees") == 4
+    assert result.exit_code == 0 and result.output.count("record agrees") == 5
     assert not Path("figures").exists() and Path("local-figures/.gitignore").exists()
     assert (
         "Best test image; Median test image; Worst test image" in Path("local-figures/index.md").read_text()

@@ -52,8 +52,10 @@ _ECSNET = Architecture(
     f"{_HOME}.ecsnet:ECSNet",
     predictor="blastonb.inference.predict:cleaned_frame",
     cam_layers={f"Up-Tconv-{i + 1}": f"upsampling.{i}" for i in range(3)},
-    loss="generalised-dice",
+    loss="dice-ce",
+    augment="relit",
     min_confidence=0.88,
+    loss_limits={"dice-ce": 0.94},
     compiles=True,
     reconstruction=True,
 )

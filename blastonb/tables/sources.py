@@ -81,7 +81,7 @@ def headlines(method: str, runs: Runs) -> dict[str, Path]:
     folders = {}
     if "paper" in runs.folders:
         folders[PRINTED] = runs.folders["paper"][PAPER_RUNS[method]]
-    folders[TUNED] = runs.folders["cpu"][TUNED_RUNS[method]]
+    folders[TUNED] = runs / TUNED_RUNS[method]
     return folders
 
 # %% ../../nbs/lib/tables/02_sources.ipynb #seeds
